@@ -1,0 +1,3 @@
+from nmr.models.references import Compound, Library, Spectrum
+
+__all__ = ["Compound", "Library", "Spectrum"]

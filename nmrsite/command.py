@@ -1,0 +1,10 @@
+"""The `nmrsite` command, which manage.py also runs."""
+
+import os
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "nmrsite.settings")
+    execute_from_command_line()

@@ -1,0 +1,105 @@
+"""Safe defaults for one machine. The environment variables are listed in docs/architecture.md."""
+
+import os
+from pathlib import Path
+
+import dj_database_url
+
+from nmrsite.home import open_home, private_file, secret_key
+
+NMRSITE_HOME = open_home()
+NMRSITE_WORKERS = int(os.environ.get("NMRSITE_WORKERS") or min(os.cpu_count() or 1, 4))
+
+# A wheel carries static/ and data/ inside this package; a checkout has them beside it.
+_PACKAGE = Path(__file__).resolve().parent
+_SHIPPED = _PACKAGE if (_PACKAGE / "static").is_dir() else _PACKAGE.parent
+DATA_DIR = _SHIPPED / "data"
+
+SECRET_KEY = secret_key(NMRSITE_HOME)
+DEBUG = os.environ.get("NMRSITE_DEBUG") == "1"
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("NMRSITE_HOSTS", "").replace(",", " ").split()]
+
+INSTALLED_APPS = [
+    "nmr",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "whitenoise.runserver_nostatic",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "nmr.middleware.content_security_policy",
+    "nmr.middleware.refuse_large_requests",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "nmrsite.urls"
+WSGI_APPLICATION = "nmrsite.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+if os.environ.get("DATABASE_URL"):
+    DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": str(private_file(NMRSITE_HOME / "nmrsite.sqlite3")),
+            "CONN_MAX_AGE": None,
+            "OPTIONS": {
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+                # A deferred transaction that turns to writing fails at once instead of waiting its turn.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 60,
+            },
+            "TEST": {"NAME": str(NMRSITE_HOME / "test.sqlite3")},
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+# The address of a search is its only key, so it must not travel to other sites.
+SECURE_REFERRER_POLICY = "same-origin"
+NMRSITE_MAX_REQUEST_BYTES = 50_000_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = NMRSITE_MAX_REQUEST_BYTES
+
+STATIC_URL = "static/"
+STATICFILES_DIRS = [_SHIPPED / "static"]
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "loggers": {
+        "django": {"handlers": ["stderr"], "level": "ERROR"},
+        "nmr": {"handlers": ["stderr"], "level": "INFO"},
+    },
+}

@@ -4,6 +4,8 @@ import msgspec
 
 from search_engine.spectrum import Spectrum
 
+FINGERPRINT_BITS = 1024
+
 
 class Structure(msgspec.Struct, frozen=True):
     """What a search needs to know of a molecule, worked out once by `structure.describe`."""

@@ -6,9 +6,8 @@ from rdkit import Chem, DataStructs, rdBase
 from rdkit.Chem import rdMolDescriptors
 
 from search_engine.errors import InputError
-from search_engine.record import Structure
+from search_engine.record import FINGERPRINT_BITS, Structure
 
-FINGERPRINT_BITS = 1024
 MAX_SMILES_LENGTH = 2000
 
 _CARBON = Chem.MolFromSmarts("[#6]")

@@ -1,11 +1,10 @@
 import os
 import shutil
-from pathlib import Path
 
 import hypothesis
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+from tests.sites import ROOT, nmrsite
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 hypothesis.settings.load_profile("seeded")
@@ -25,7 +24,23 @@ def shared():
     return folder
 
 
-# Not for the whole session: while Playwright's event loop runs, Django refuses database calls.
+@pytest.fixture(scope="session")
+def full_home(shared, tmp_path_factory):
+    """A home with nmrshiftdb2 loaded. Tests share it, so they may search it but not change its libraries."""
+    home = tmp_path_factory.mktemp("full-home")
+    nmrsite(home, "migrate")
+    nmrsite(home, "loadreference", shared / "data/library/nmrshiftdb2.jsonl.gz", "--library", "nmrshiftdb2")
+    return home
+
+
+@pytest.fixture
+def starter(db):
+    """The starter library in the test database."""
+    from nmr.references import load_starter_once
+
+    load_starter_once()
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
@@ -34,6 +49,7 @@ def browser():
     if not chromium:
         missing("needs chromium on PATH")
     with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
+        # Django takes Playwright's event loop for async code, and would refuse database calls.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         yield playwright.chromium.launch(executable_path=chromium)
 

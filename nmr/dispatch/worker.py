@@ -1,0 +1,38 @@
+"""A worker process: says that it is ready, is given an ID, runs that search, and repeats."""
+
+import os
+import sys
+import threading
+from typing import NoReturn
+from uuid import UUID
+
+import zmq
+from django.db import close_old_connections, reset_queries
+
+from nmr.dispatch.addresses import address
+from nmr.preparing import prepare_home
+from nmr.references import warm_up
+from nmr.searching import run_search
+
+
+def work(name: str) -> NoReturn:
+    threading.Thread(target=_exit_with_scheduler, daemon=True).start()
+    prepare_home()
+    warm_up()
+    socket = zmq.Context().socket(zmq.DEALER)
+    socket.linger = 0
+    socket.identity = name.encode()
+    socket.connect(address("workers"))
+    while True:
+        socket.send(b"ready")
+        search_id = UUID(bytes=socket.recv())
+        close_old_connections()
+        reset_queries()
+        run_search(search_id)
+
+
+def _exit_with_scheduler() -> NoReturn:
+    # The scheduler holds the other end of standard input, which closes however its process ends.
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    os._exit(0)

@@ -1,0 +1,98 @@
+import json
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from nmr.models.searches import Search, Status
+from nmr.preparing import prepare_home
+from nmr.replies import VERDICTS, Reply, build_reply
+from nmr.searching import work_out
+from search_engine.decoding import parse_json
+from search_engine.errors import InputError
+from search_engine.reading import Upload
+
+ROWS_SHOWN = 10
+Options = dict[str, object]
+
+
+class Command(BaseCommand):
+    help = "Searches the libraries with no server. Each file is one search; so is each line of a .jsonl file."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        parser.add_argument("--json", action="store_true", help="print one JSON reply a line")
+        parser.add_argument("--nucleus", type=str.upper, choices=["13C", "1H"], help="of a plain shift list")
+        parser.add_argument("--solvent", help="for spectra that name none")
+        parser.add_argument("--library", action="append", dest="libraries", metavar="NAME", help="default: all")
+        parser.add_argument("--limit", type=int, help=f"hits for each search (default: {ROWS_SHOWN}; 50 with --json)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        prepare_home()
+        chosen = {name: options[name] for name in ("nucleus", "solvent", "libraries", "limit")}
+        chosen = {name: value for name, value in chosen.items() if value is not None}
+        failures = 0
+        for path in options["files"]:
+            for reply in _search_file(path, chosen):
+                failures += reply["status"] == Status.FAILED
+                rows = options["limit"] or ROWS_SHOWN
+                self.stdout.write(json.dumps(reply) if options["json"] else _as_text(reply, rows))
+        if failures:
+            raise CommandError(f"{failures} of the searches failed.")
+
+
+def _search_file(path: Path, options: Options) -> Iterator[Reply]:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        yield _failure(str(path), f"Cannot read {path}: {error.strerror}.")
+        return
+    if path.suffix.lower() != ".jsonl":
+        yield _search(Search(query=options, label=str(path)), [Upload(path.name, content)])
+    elif not content.strip():
+        yield _failure(str(path), f"{path} is empty.")
+    else:
+        for number, line in enumerate(content.splitlines(), start=1):
+            if line.strip():
+                yield _search_line(line, f"{path}:{number}", options)
+
+
+def _search_line(line: bytes, place: str, options: Options) -> Reply:
+    try:
+        query = parse_json(line)
+    except InputError as error:
+        return _failure(place, str(error))
+    if not isinstance(query, dict):
+        return _failure(place, "A query must be a JSON object.")
+    label = query.get("id")
+    return _search(Search(query=query | options, label=label if isinstance(label, str | int) else place), [])
+
+
+def _search(search: Search, files: list[Upload]) -> Reply:
+    return build_reply(search, work_out(search, files))
+
+
+def _failure(label: str, error: str) -> Reply:
+    return build_reply(Search(label=label, status=Status.FAILED, error=error), [])
+
+
+def _as_text(reply: Reply, rows: int) -> str:
+    if reply["status"] == Status.FAILED:
+        lines = [f"{reply['label']}: failed. {reply['error']}"]
+    else:
+        kinds = " and ".join(spectrum["kind"] for spectrum in reply["query"]["spectra"])
+        lines = [f"{reply['label']} ({kinds}): {VERDICTS[reply['verdict']]}", *reply["notes"]]
+        lines.append("Rank   Score  Probability  Compound")
+        lines += map(_as_row, reply["results"][:rows])
+        lines += (f"{library['name']}: {library['licence']}" for library in reply["libraries"] if library["licence"])
+    # Names come from files, and must not steer the terminal.
+    return "".join("".join(letter if letter.isprintable() else " " for letter in line) + "\n" for line in lines) + "\n"
+
+
+def _as_row(hit: Reply) -> str:
+    name = hit["name"] or hit["smiles"] or "unnamed"
+    origin = f"{hit['library']} {hit['id']}" + ", calculated" * hit["predicted"]
+    return f"{hit['rank']:>4}  {hit['score']}  {hit['probability']:>11}  {name} ({origin})"

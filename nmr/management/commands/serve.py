@@ -1,0 +1,63 @@
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.core.servers.basehttp import get_internal_wsgi_application
+from django.db import connections
+from gunicorn.app.base import BaseApplication
+
+from nmr.preparing import prepare_home
+
+HOST = "127.0.0.1"
+
+
+class WebServer(BaseApplication):  # type: ignore[misc]
+    def __init__(self, listener: socket.socket) -> None:
+        self.options = {
+            "bind": f"fd://{listener.detach()}",
+            "worker_class": "gthread",
+            "workers": 1,
+            "threads": 64,  # most of them only wait for a search to finish
+            "graceful_timeout": 2,  # searches outlive a restart, so there is little to wait for
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> object:
+        return get_internal_wsgi_application()
+
+
+class Command(BaseCommand):
+    help = "Sets up the home and runs the website, the scheduler and the search workers on this machine."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s; 0 takes any free port")
+        parser.add_argument(
+            "--workers", type=int, default=settings.NMRSITE_WORKERS, help="search processes (default: %(default)s)"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["workers"] < 1:
+            raise CommandError("--workers must be at least 1.")
+        settings.NMRSITE_WORKERS = options["workers"]
+        prepare_home()
+        connections.close_all()  # a connection must not cross the fork into the web process
+        listener = _listen(options["port"])
+        self.stdout.write(f"nmrsite is at http://{HOST}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
+        self.stdout.write(f"Its data is in {settings.NMRSITE_HOME}")
+        self.stdout.flush()
+        WebServer(listener).run()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on port {port}: {error}. Choose another with --port.") from error

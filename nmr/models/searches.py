@@ -1,0 +1,79 @@
+"""Searches and their results. The Search table is also the queue."""
+
+import uuid
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Search(models.Model):
+    # Random, because whoever knows the ID may read the search.
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    created = models.DateTimeField(default=timezone.now)
+    started = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+
+    query = models.JSONField()  # as submitted
+    label = models.JSONField(null=True)  # the caller's own ID: text or a number
+    error = models.TextField(blank=True)
+    verdict = models.CharField(max_length=10, blank=True)
+    answer = models.JSONField(default=dict)  # the rest of the Answer, apart from its hits
+    libraries = models.JSONField(default=list)  # name, version, source and licence of each one searched
+
+    class Meta:
+        verbose_name_plural = "searches"
+        indexes = [models.Index(fields=["status", "created"], name="search_queue")]
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    def get_absolute_url(self) -> str:
+        return reverse("results", args=[self.id])
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in (Status.QUEUED, Status.RUNNING)
+
+    def place_in_queue(self) -> int:
+        return Search.objects.filter(status=Status.QUEUED, created__lt=self.created).count() + 1
+
+
+class Upload(models.Model):
+    """Kept in the database, so that a worker needs no disk in common with the web server."""
+
+    search = models.ForeignKey(Search, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=255)
+    content = models.BinaryField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Result(models.Model):
+    """A copy of one hit. It has no link to the reference, which may change or go."""
+
+    search = models.ForeignKey(Search, models.CASCADE, related_name="results", db_index=False)
+    rank = models.PositiveSmallIntegerField()
+    score = models.DecimalField(max_digits=5, decimal_places=4)
+    probability = models.DecimalField(max_digits=5, decimal_places=4)
+    snapshot = models.JSONField()  # the rest of the Hit
+
+    class Meta:
+        ordering = ["rank"]
+        constraints = [models.UniqueConstraint(fields=["search", "rank"], name="one_result_for_each_rank")]
+
+    def __str__(self) -> str:
+        return f"{self.search_id} #{self.rank}"

@@ -1,0 +1,18 @@
+"""Getting a home ready for its first search."""
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from nmr.references import load_starter_once
+
+
+def prepare_home() -> None:
+    """Migrate and load the starter library. Quick when both are done; safe when processes start together."""
+    with FileLock(settings.NMRSITE_HOME / "prepare.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0)
+        load_starter_once()

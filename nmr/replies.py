@@ -1,0 +1,31 @@
+"""The reply that the API, the command line and the results page all show."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from nmr.models.searches import Result, Search, Status
+
+Reply = dict[str, Any]
+
+VERDICTS = {
+    "match": "Match",
+    "possible": "Possible match, not certain",
+    "none": "No convincing match",
+}
+
+
+def build_reply(search: Search, results: Iterable[Result]) -> Reply:
+    reply: Reply = {"id": str(search.id), "status": str(search.status)}
+    if search.label is not None:
+        reply["label"] = search.label
+    if search.status == Status.FAILED:
+        reply["error"] = search.error
+    if search.status == Status.DONE:
+        rest = dict(search.answer)
+        reply |= {"verdict": search.verdict, "query": {"spectra": rest.pop("spectra")}}
+        reply |= {"results": [_row(result) for result in results], **rest, "libraries": search.libraries}
+    return reply
+
+
+def _row(result: Result) -> Reply:
+    return {"rank": result.rank, "score": str(result.score), "probability": str(result.probability), **result.snapshot}

@@ -1,0 +1,12 @@
+from django.urls import path, re_path
+
+from nmr import api, views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("searches/<uuid:search_id>", views.results, name="results"),
+    path("searches/<uuid:search_id>/<int:rank>.svg", views.structure, name="structure"),
+    path("api/v1/searches", api.create_search),
+    path("api/v1/searches/<uuid:search_id>", api.get_search),
+    re_path("^api/", api.not_found),
+]

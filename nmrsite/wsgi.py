@@ -1,0 +1,12 @@
+"""The WSGI entry point. Only web processes import it, which makes it the place to start the scheduler."""
+
+import os
+
+from django.core.wsgi import get_wsgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "nmrsite.settings")
+application = get_wsgi_application()
+
+from nmr.dispatch.scheduler import start_scheduler  # noqa: E402 (models load only once Django is set up)
+
+start_scheduler()

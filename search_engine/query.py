@@ -1,12 +1,42 @@
 """What a chemist asks."""
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
 
+from search_engine.errors import InputError
+from search_engine.formula import atom_counts, check_elements
+from search_engine.solvents import SOLVENTS, canonical_name
 from search_engine.spectrum import Spectrum
 
 MAX_HITS = 500
+Short = Annotated[str, msgspec.Meta(max_length=500)]
+
+
+class Filters(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Conditions on the references. They apply before the cut to the top hits."""
+
+    formula: Short = ""
+    min_mass: float | None = None
+    max_mass: float | None = None
+    elements: list[str] = []  # all of these must be present
+    without_elements: list[str] = []
+    substructure: Short = ""  # SMILES or SMARTS
+    solvent: Short = ""  # the reference's
+    measured_only: bool = False
+
+    def __post_init__(self) -> None:
+        if self.formula and not re.fullmatch(r"([A-Z][a-z]?\d{0,4} ?)+([+-]\d?)?", self.formula):
+            raise InputError(f"“{self.formula}” is not a molecular formula; write it like C8H10N4O2.")
+        check_elements([*atom_counts(self.formula), *self.elements, *self.without_elements])
+        if both := set(self.elements) & set(self.without_elements):
+            raise InputError(f"{min(both)} is both required and excluded.")
+        masses = [mass for mass in (self.min_mass, self.max_mass) if mass is not None]
+        if not all(0 <= mass < 1e6 for mass in masses) or masses != sorted(masses):
+            raise InputError("The mass range must be from 0 to 1,000,000, with the lower mass first.")
+        if self.solvent and not canonical_name(self.solvent):
+            raise InputError(f"The solvent “{self.solvent}” is not one of {', '.join(SOLVENTS)}.")
 
 
 class Query(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -15,6 +45,7 @@ class Query(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     nucleus: Literal["13C", "1H"] | None = None  # of a shift list in `text` or in a file
     solvent: Annotated[str, msgspec.Meta(max_length=200)] | None = None  # for spectra that name none
     id: Annotated[str, msgspec.Meta(max_length=200)] | int | None = None  # the caller's label
-    mode: Literal["compound"] = "compound"
+    mode: Literal["compound", "partial"] = "compound"
     libraries: list[str] | None = None
+    filters: Filters = Filters()
     limit: Annotated[int, msgspec.Meta(ge=1, le=MAX_HITS)] = 50

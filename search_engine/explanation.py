@@ -1,0 +1,122 @@
+"""Scores put into a form that a chemist can check."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+
+from search_engine.answer import Evidence, Hit, SetAside, Verdict
+from search_engine.index.segment import SOLVENT_CODES, Label
+from search_engine.lines import Nucleus
+from search_engine.scoring.observation import Observation
+from search_engine.scoring.parameters import Floats
+from search_engine.scoring.ranking import Bench, Scores
+from search_engine.scoring.shortlist import Source
+
+TOO_CLOSE = 3.0  # nats between candidates that the data cannot tell apart
+FEW_LINES = 3
+NOTABLE_OFFSET: dict[Nucleus, float] = {"13C": 0.3, "1H": 0.05}
+
+
+class Explainer:
+    def __init__(self, sources: Sequence[Source], benches: dict[Nucleus, Bench], scores: Scores) -> None:
+        self.tables = {nucleus: _Pairings(sources, bench) for nucleus, bench in benches.items()}
+        self.scores = scores
+
+    def hit(self, compound: int, rank: int, score: Decimal, probability: Decimal) -> Hit:
+        found = [
+            table.evidence(column, self.scores.ratio[nucleus].item(compound))
+            for nucleus, table in self.tables.items()
+            if (column := self.scores.column[nucleus].item(compound)) >= 0
+        ]
+        (label, first), evidence = found[0], [each for _, each in found]
+        return Hit(
+            rank=rank,
+            score=score,
+            probability=probability,
+            library=first.library,
+            id=label.id,
+            name=next((each.name for each, _ in found if each.name), ""),
+            smiles=label.smiles,
+            inchikey=label.inchikey,
+            formula=label.formula,
+            mass=label.mass,
+            predicted=first.predicted,
+            evidence=evidence,
+        )
+
+
+class _Pairings:
+    """A bench as Python lists, which are quicker than arrays to take apart one hit at a time."""
+
+    def __init__(self, sources: Sequence[Source], bench: Bench) -> None:
+        self.sources, self.bench, comparison = sources, bench, bench.comparison
+        self.query = bench.observed.source.shifts
+        self.reference = bench.candidates.shift.round(4).T.tolist()
+        self.partners, self.lost = comparison.partner.T.tolist(), comparison.lost.T.tolist()
+        self.offsets = ((comparison.offset + bench.observed.referencing).round(3) + 0.0).tolist()
+        pairs = np.maximum((comparison.partner >= 0).sum(axis=0), 1)
+        self.deviations = (np.abs(comparison.difference).sum(axis=0) / pairs).round(3).tolist()
+
+    def evidence(self, column: int, ratio: float) -> tuple[Label, Evidence]:
+        source, row = self.sources[self.bench.source.item(column)], self.bench.row.item(column)
+        segment, nucleus = source.sieve.segment, self.bench.observed.nucleus
+        shelf, reference = segment.shelves[nucleus], self.reference[column]
+        label = segment.compounds.label(shelf.record.item(row))
+        lines = list(zip(self.query, self.partners[column], strict=True))
+        return label, Evidence(
+            nucleus=nucleus,
+            library=source.library,
+            id=label.id,
+            solvent=SOLVENT_CODES[shelf.solvent.item(row)],
+            predicted=shelf.predicted.item(row),
+            log_likelihood_ratio=round(ratio, 2),
+            offset=self.offsets[column],
+            mean_deviation=self.deviations[column],
+            pairs=[(shift, reference[partner]) for shift, partner in lines if partner >= 0],
+            unpaired_query=[shift for shift, partner in lines if partner < 0],
+            unpaired_reference=[shift for shift, lost in zip(reference, self.lost[column], strict=True) if lost],
+        )
+
+
+def set_aside(benches: dict[Nucleus, Bench], scores: Scores, best: int) -> list[SetAside]:
+    """Lines at the position of the solvent, water or TMS that the best hit has no use for."""
+    found: dict[tuple[Nucleus, str], list[float]] = {}
+    for nucleus, bench in benches.items():
+        observed, column = bench.observed, scores.column[nucleus][best]
+        if column >= 0:
+            likely = observed.contaminant > observed.background
+            for line in np.flatnonzero(likely & (bench.comparison.partner[:, column] < 0)):
+                found.setdefault((nucleus, observed.contaminant_names[line]), []).append(observed.source.shifts[line])
+    return [SetAside(nucleus, shifts, f"probably {name}") for (nucleus, name), shifts in found.items()]
+
+
+def notes(hits: list[Hit], totals: Floats, observation: Observation, verdict: Verdict) -> list[str]:
+    found = []
+    if (lines := sum(len(observed.shift) for observed in observation.nuclei.values())) <= FEW_LINES:
+        found.append(f"{lines} line{'s' * (lines > 1)} cannot single out a compound: many others would fit as well.")
+    if verdict == "none":
+        return found
+    best = hits[0]
+    close = [hit for hit, total in zip(hits[1:], totals[1:], strict=True) if totals[0] - total < TOO_CLOSE]
+    isomers = [hit for hit in close if hit.inchikey and hit.inchikey[:14] == best.inchikey[:14]]
+    if isomers:
+        found.append(
+            f"These data do not settle the stereochemistry: hit 1 and {_ranks(isomers)} fit about equally well."
+        )
+    if others := [hit for hit in close if hit not in isomers]:
+        found.append(f"These data cannot tell hit 1 from {_ranks(others)}.")
+    for each in best.evidence:
+        if abs(each.offset) >= NOTABLE_OFFSET[each.nucleus]:
+            side = "above" if each.offset > 0 else "below"
+            found.append(
+                f"Your {each.nucleus} shifts lie {abs(each.offset):.2f} ppm {side} hit 1's; this offset was allowed for."
+            )
+    return found
+
+
+def _ranks(hits: list[Hit]) -> str:
+    ranks = [str(hit.rank) for hit in hits]
+    if len(ranks) > 5:
+        return f"{len(ranks)} other hits"
+    return f"hit {ranks[0]}" if len(ranks) == 1 else f"hits {', '.join(ranks[:-1])} and {ranks[-1]}"

@@ -1,0 +1,90 @@
+"""The score: how much likelier the query is if it is this compound than if its lines fell by chance.
+
+docs/score.md gives the formulas.
+"""
+
+import math
+
+import numpy as np
+
+from search_engine.scoring.comparison import Comparison, Flags, median
+from search_engine.scoring.parameters import Combination, Errors, Floats, NucleusModel
+
+
+def log_likelihood_ratio(comparison: Comparison, model: NucleusModel, partial: bool = False) -> Floats:
+    lines = len(comparison.partner)
+    chance = np.log(lines * comparison.background + comparison.contaminant).sum(axis=0) - lines
+    return np.asarray(
+        _shifts(comparison, model) + _faults(comparison, model, partial) + _labels(comparison, model) - chance
+    )
+
+
+def attached_proton_ratio(comparison: Comparison, model: Combination) -> Floats:
+    """What the 1H shifts of paired cross peaks add. 0 where either side has none."""
+    known = ~np.isnan(comparison.proton_difference[0])
+    offset = median(comparison.proton_difference.mean(axis=0), known)
+    spread = np.where(known, np.abs(comparison.proton_difference - offset).mean(axis=0), 0.0)
+    agreement = _agreement(spread, known, offset, model.attached)
+    return np.asarray(agreement - known.sum(axis=0) * math.log(model.attached_background))
+
+
+def _shifts(comparison: Comparison, model: NucleusModel) -> Floats:
+    paired = comparison.partner >= 0
+    stretch = comparison.quaternary_pair * math.log(model.quaternary_width)
+    stretch += comparison.carbonyl_pair * math.log(model.carbonyl_width)
+    difference = comparison.difference * np.exp(-stretch)
+    agreement = _agreement(difference, paired, comparison.offset, model.measured)
+    if (predicted := comparison.predicted).any():
+        rough = difference[:, predicted], paired[:, predicted], comparison.offset[predicted]
+        agreement[predicted] = _agreement(*rough, model.predicted)
+    return np.asarray(agreement - stretch.sum(axis=0))
+
+
+def _agreement(difference: Floats, paired: Flags, offset: Floats, errors: Errors) -> Floats:
+    """Log density of the differences, summed over error classes, with the offset integrated out."""
+    pairs, width = paired.sum(axis=0), np.array(errors.widths)[:, None]
+    misfit = np.log1p(difference**2 / (errors.tail * width[:, None] ** 2)).sum(axis=1)
+    scatter = pairs * (_log_t_peak(errors.tail) - np.log(width)) - (errors.tail + 1) / 2 * misfit
+    # Laplace's approximation: the offset's prior, times the range of offsets that would fit as well.
+    uncertainty = width**2 * (errors.tail + 3) / (errors.tail + 1) / np.maximum(pairs, 1)
+    spread = np.array(errors.offset_widths)[:, None] ** 2 + uncertainty
+    prior = _log_t_peak(errors.offset_tail) + np.log(2 * np.pi * uncertainty / spread) / 2
+    prior -= (errors.offset_tail + 1) / 2 * np.log1p(offset**2 / (errors.offset_tail * spread))
+    return np.where(pairs > 0, _mix(scatter + prior, errors.weights), 0.0)
+
+
+def _faults(comparison: Comparison, model: NucleusModel, partial: bool) -> Floats:
+    """Log probability of the lines that were found, lost and stray, summed over fault classes."""
+    faults = model.faults
+
+    def by_class(values: list[float]) -> Floats:
+        return np.array(values)[:, None, None]
+
+    present = comparison.found | comparison.lost
+    odds = np.where(comparison.quaternary, by_class(faults.lost_quaternary), by_class(faults.lost))
+    odds += comparison.outside * by_class(faults.lost_outside)
+    if partial:  # lose as many lines as it takes to leave the query's number
+        odds += np.maximum(present.sum(axis=0) / len(comparison.partner) - 1, 0)
+    hidden = model.overlap_odds / (1 + (comparison.to_query / model.overlap_width) ** 2)
+    reference = np.log(np.where(present, np.where(comparison.lost, odds + hidden, 1) / (1 + odds), 1)).sum(axis=1)
+
+    expected = by_class(faults.strays) + comparison.unlisted * model.strays_per_unlisted
+    expected += comparison.exchangeable * model.strays_per_exchangeable
+    split = model.split_rate / (np.pi * model.split_width * (1 + (comparison.to_reference / model.split_width) ** 2))
+    density = expected * comparison.background + (comparison.contaminant + split)
+    query = np.log(np.where(comparison.partner < 0, density, 1)).sum(axis=1) - expected[:, 0]
+    return _mix(reference + query - model.split_rate * comparison.found.sum(axis=0), faults.weights)
+
+
+def _labels(comparison: Comparison, model: NucleusModel) -> Floats:
+    types = comparison.types_agreeing * model.type_agrees + comparison.types_differing * model.type_differs
+    return types + comparison.counts_agreeing * model.count_agrees + comparison.counts_differing * model.count_differs
+
+
+def _mix(log_values: Floats, weights: list[float]) -> Floats:
+    top = log_values.max(axis=0)
+    return np.asarray(top + np.log((np.exp(log_values - top) * np.array(weights)[:, None]).sum(axis=0) / sum(weights)))
+
+
+def _log_t_peak(tail: float) -> float:
+    return math.lgamma((tail + 1) / 2) - math.lgamma(tail / 2) - math.log(tail * math.pi) / 2

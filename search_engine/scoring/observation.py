@@ -1,0 +1,160 @@
+"""A query's spectra, merged into one list of carbons and one of protons."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from search_engine.answer import SetAside
+from search_engine.errors import InputError
+from search_engine.lines import (
+    ANY_TYPE,
+    QUATERNARY,
+    Line,
+    LineList,
+    Nucleus,
+    annotate,
+    attached_protons,
+    line_list,
+    nearest,
+)
+from search_engine.scoring.parameters import Floats, fitted
+from search_engine.scoring.solvent_lines import contaminant_density, contaminants, find_patterns, without_patterns
+from search_engine.spectrum import Spectrum
+
+MAX_LINES = 300  # of one nucleus, for one compound
+SAME_PROTON = 0.03  # ppm between two 1H lists of one sample
+
+
+@dataclass(frozen=True)
+class Observed:
+    """The query's lines of one nucleus. Arrays have one entry for each line, by ascending shift."""
+
+    source: LineList
+    shift: Floats  # less `referencing`
+    types: NDArray[np.uint8]
+    atoms: NDArray[np.int64]
+    protons: Floats  # (lines, 2)
+    background: Floats  # per ppm
+    contaminant: Floats  # expected solvent, water and TMS lines per ppm
+    contaminant_names: list[str]  # the likeliest at each line
+    cover: Floats  # every position at which a reference line could hide, solvent multiplets included
+    window: tuple[float, float]
+    referencing: float  # the error in referencing that the solvent showed
+    partial: bool  # the lines are only some of the compound's
+
+    @property
+    def nucleus(self) -> Nucleus:
+        return self.source.nucleus
+
+    @property
+    def suspect(self) -> NDArray[np.bool_]:
+        """Lines that are likelier to be solvent, water or TMS than a chance line of the compound."""
+        return self.contaminant > len(self.shift) * self.background
+
+    @property
+    def typed(self) -> bool:
+        """Whether lines differ in more than their shifts, so that pairs may cross."""
+        return bool((self.types != self.types[0]).any() or not np.isnan(self.protons).all())
+
+
+@dataclass(frozen=True)
+class Observation:
+    nuclei: dict[Nucleus, Observed]
+    set_aside: list[SetAside]
+
+    @property
+    def kind(self) -> str:
+        """Which calibration applies."""
+        if "13C" not in self.nuclei:
+            return "1H"
+        return "13C" if self.nuclei["13C"].source.visible & QUATERNARY else "HSQC"
+
+
+def observe(spectra: Sequence[Spectrum], partial: bool = False) -> Observation:
+    if not spectra:
+        raise InputError("The query has no spectrum.")
+    lists = [line_list(spectrum) for spectrum in spectra]
+    solvent = next((each.solvent for each in lists if each.solvent), None)
+    lists = [replace(each, solvent=solvent) for each in lists]
+    nuclei: dict[Nucleus, Observed] = {}
+    set_aside: list[SetAside] = []
+    protons = [each for each in lists if each.nucleus == "1H"]
+    if carbons := [each for each in lists if each.nucleus == "13C"]:
+        nuclei["13C"], set_aside = _observe_carbons(carbons, partial)
+        solvent = nuclei["13C"].source.solvent
+        protons = protons or [attached_protons(nuclei["13C"].source)]
+    if protons[0].lines:
+        nuclei["1H"] = _observed(replace(_merge_protons(protons), solvent=solvent), partial)
+    return Observation(nuclei, set_aside)
+
+
+def _observe_carbons(lists: list[LineList], partial: bool) -> tuple[Observed, list[SetAside]]:
+    lists = sorted(lists, key=lambda each: (-each.visible, -len(each.lines)))
+    patterns = [find_patterns(each) for each in lists]
+    merged, *others = (
+        without_patterns(each, found) if found else each for each, found in zip(lists, patterns, strict=True)
+    )
+    if not merged.lines:
+        raise InputError(f"The 13C list holds only the lines of the solvent, {merged.solvent}.")
+    for other in others:
+        if other.lines:
+            merged, extra = annotate(merged, other)
+            # A second full list has its own referencing and noise; only a DEPT or HSQC reveals hidden carbons.
+            if other.visible != ANY_TYPE or _windows_differ(merged, other):
+                merged = replace(merged, lines=sorted(merged.lines + extra, key=lambda line: line[:4]))
+            merged = replace(merged, window=_widest(merged, other))
+    set_aside = [SetAside("13C", pattern.lines, f"the multiplet of {pattern.solvent}") for pattern in patterns[0]]
+    hidden = [shift for pattern in patterns[0] for shift in pattern.lines]
+    return _observed(merged, partial, hidden, patterns[0][0].offset if hidden else 0.0), set_aside
+
+
+def _windows_differ(first: LineList, second: LineList) -> bool:
+    return first.shifts[-1] < second.shifts[0] or second.shifts[-1] < first.shifts[0] or first.window != second.window
+
+
+def _widest(first: LineList, second: LineList) -> tuple[float, float] | None:
+    if first.visible != second.visible:
+        return first.window
+    if first.window and second.window:
+        return min(first.window[0], second.window[0]), max(first.window[1], second.window[1])
+    return None
+
+
+def _merge_protons(lists: list[LineList]) -> LineList:
+    merged, *others = sorted(lists, key=lambda each: -len(each.lines))
+    for other in others:
+        shifts = merged.shifts
+        extra = [line for line in other.lines if abs(nearest(shifts, line.shift) - line.shift) > SAME_PROTON]
+        merged = replace(merged, lines=sorted(merged.lines + extra, key=lambda line: line[:4]))
+    return merged
+
+
+def _observed(source: LineList, partial: bool, hidden: Sequence[float] = (), referencing: float = 0.0) -> Observed:
+    if len(source.lines) > MAX_LINES:
+        raise InputError(
+            f"There are {len(source.lines)} {source.nucleus} lines; the limit for one compound is {MAX_LINES}."
+        )
+    shift = np.array(source.shifts) - referencing
+    possible = contaminants(source.nucleus, source.solvent, bool(hidden))
+    density = contaminant_density(shift, possible)
+    low, high = source.window or (-np.inf, np.inf)
+    return Observed(
+        source=source,
+        shift=shift,
+        types=np.array([line.types for line in source.lines], np.uint8),
+        atoms=np.array([line.atoms for line in source.lines]),
+        protons=np.array([_proton_span(line) for line in source.lines]),
+        background=fitted().nuclei[source.nucleus].background.at(shift),
+        contaminant=density.sum(axis=1),
+        contaminant_names=[possible[position].name for position in density.argmax(axis=1)],
+        cover=np.sort([*source.shifts, *hidden]) - referencing,
+        window=(low - referencing, high - referencing),
+        referencing=referencing,
+        partial=partial,
+    )
+
+
+def _proton_span(line: Line) -> tuple[float, float]:
+    return (line.protons[0], line.protons[-1]) if line.protons else (np.nan, np.nan)

@@ -1,0 +1,91 @@
+"""The model's numbers. scripts/fit_model.py fits them and writes parameters.json; docs/score.md explains them."""
+
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from search_engine.lines import Nucleus
+
+Floats = NDArray[np.float64]
+
+
+class Background(msgspec.Struct, frozen=True):
+    """How common each shift is among organic compounds, per ppm."""
+
+    first: float
+    step: float
+    density: list[float]
+
+    def at(self, shifts: ArrayLike) -> Floats:
+        return np.asarray(np.interp(shifts, self.first + self.step * np.arange(len(self.density)), self.density))
+
+
+class Errors(msgspec.Struct, frozen=True):
+    """Differences between two lists of one compound, in classes from "same sample" to "another solvent or pH"."""
+
+    widths: list[float]  # ppm
+    offset_widths: list[float]  # ppm
+    weights: list[float]  # relative
+    tail: float  # degrees of freedom of Student's t
+    offset_tail: float
+
+
+class Faults(msgspec.Struct, frozen=True):
+    """How lists go wrong, in classes from clean to dirty. Chances of loss are given as odds."""
+
+    weights: list[float]
+    lost: list[float]
+    lost_quaternary: list[float]
+    lost_outside: list[float]  # beyond the query's first or last line: a cropped window
+    strays: list[float]  # expected in one list
+
+
+class NucleusModel(msgspec.Struct, frozen=True):
+    background: Background
+    measured: Errors
+    predicted: Errors
+    faults: Faults
+    quaternary_width: float  # factors on the error width
+    carbonyl_width: float
+    overlap_width: float  # ppm within which a line hides under a neighbour
+    overlap_odds: float
+    split_width: float  # ppm within which one reference line shows as two
+    split_rate: float
+    strays_per_unlisted: float
+    strays_per_exchangeable: float
+    type_agrees: float  # log-likelihood ratios
+    type_differs: float
+    count_agrees: float
+    count_differs: float
+
+
+class Combination(msgspec.Struct, frozen=True):
+    """How proton evidence adds to carbon evidence."""
+
+    attached: Errors  # of the protons in an HSQC
+    attached_background: float  # per ppm, given the carbon
+    attached_weight: float
+    list_weight: float
+    list_neutral: float  # the share of a perfect 1H fit that counts neither for nor against
+    carbon_from_protons: float  # the carbon fit credited to a compound known only by its protons
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    sharpness: float  # scales the log-likelihood ratios that share probability between candidates
+    weights: dict[str, float]  # of the logistic model for "the compound is among the candidates"
+    match: float  # the probability needed for each verdict
+    possible: float
+
+
+class Parameters(msgspec.Struct, frozen=True):
+    nuclei: dict[Nucleus, NucleusModel]
+    combination: Combination
+    calibrations: dict[str, Calibration]  # by `Observation.kind`
+
+
+@cache
+def fitted() -> Parameters:
+    return msgspec.json.decode((files(__package__) / "parameters.json").read_bytes(), type=Parameters)

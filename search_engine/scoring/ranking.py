@@ -1,0 +1,121 @@
+"""Full scores for the shortlisted compounds, from all their spectra in every library."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from search_engine.lines import Nucleus
+from search_engine.scoring.alignment import Aligner
+from search_engine.scoring.candidates import Candidates, Rows, gather
+from search_engine.scoring.comparison import Comparison, compare
+from search_engine.scoring.likelihood import attached_proton_ratio, log_likelihood_ratio
+from search_engine.scoring.observation import Observation, Observed
+from search_engine.scoring.parameters import Combination, Floats, Parameters
+from search_engine.scoring.shortlist import Effort, Source, shortlist
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Every reference list of one nucleus that the compounds have, compared with the query.
+
+    The last column of `candidates` and `comparison` is the query itself, which counts as one more compound.
+    """
+
+    observed: Observed
+    candidates: Candidates
+    comparison: Comparison
+    compound: NDArray[np.intp]  # of each column
+    source: NDArray[np.intp]  # of each column but the last
+    row: NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One entry for each compound, then one for the query itself."""
+
+    total: Floats
+    ratio: dict[Nucleus, Floats]  # of the best list of that nucleus; NaN if it did not count
+    column: dict[Nucleus, NDArray[np.intp]]  # that list on its bench; -1 if it did not count
+
+
+def lay_out(
+    observation: Observation, sources: Sequence[Source], effort: Effort
+) -> tuple[NDArray[np.uint64], dict[Nucleus, Bench]]:
+    """The shortlisted identities, ascending, and their benches."""
+    aligners = [Aligner(observed) for observed in observation.nuclei.values()]
+    # Beside carbons, protons matter most for finding compounds that have no carbon spectrum.
+    efforts = [effort, Effort(effort.aligned // 3, effort.scored // 4)]
+    lists = [shortlist(sources, aligner, each) for aligner, each in zip(aligners, efforts, strict=False)]
+    identities = np.unique(np.concatenate(lists))
+    return identities, {aligner.observed.nucleus: bench(identities, sources, aligner) for aligner in aligners}
+
+
+def bench(identities: NDArray[np.uint64], sources: Sequence[Source], aligner: Aligner) -> Bench:
+    observed = aligner.observed
+    picks = [_rows_of(identities, source, observed.nucleus) for source in sources]
+    alignments = [aligner.align(*pick) for pick in picks if len(pick.rows)]
+    candidates = gather(picks, observed)
+    offset = np.concatenate([*(each.offset for each in alignments), [0.0]])
+    width = np.concatenate([*(each.width for each in alignments), [0.0]])
+    compound = np.searchsorted(identities, np.concatenate([shelf.identity[rows] for shelf, rows in picks]))
+    return Bench(
+        observed,
+        candidates,
+        compare(observed, candidates, offset, width),
+        compound=np.append(compound, len(identities)),
+        source=np.repeat(np.arange(len(picks)), [len(pick.rows) for pick in picks]),
+        row=np.concatenate([pick.rows for pick in picks]),
+    )
+
+
+def _rows_of(identities: NDArray[np.uint64], source: Source, nucleus: Nucleus) -> Rows:
+    shelf = source.sieve.segment.shelves[nucleus]
+    first = np.searchsorted(shelf.identity, identities)
+    count = np.searchsorted(shelf.identity, identities, "right") - first
+    rows = np.repeat(first - (np.cumsum(count) - count), count) + np.arange(count.sum())
+    allowed = source.sieve.rows(shelf, rows)
+    return Rows(shelf, rows if allowed is None else rows[allowed])
+
+
+def score(benches: dict[Nucleus, Bench], parameters: Parameters) -> Scores:
+    ratios, columns = {}, {}
+    for nucleus, each in benches.items():
+        ratio = log_likelihood_ratio(each.comparison, parameters.nuclei[nucleus], each.observed.partial)
+        if not np.isnan(each.observed.protons).all():
+            model = parameters.combination
+            ratio += model.attached_weight * attached_proton_ratio(each.comparison, model)
+        columns[nucleus] = _best_columns(ratio, each)
+        ratios[nucleus] = np.where(columns[nucleus] >= 0, ratio[columns[nucleus]], np.nan)
+    if len(benches) == 1:
+        return Scores(*ratios.values(), ratios, columns)
+    # Protons that were compared as cross peaks must not count again as a list.
+    cross_peaks = ~np.isnan(benches["13C"].comparison.proton_difference[0]).all(axis=0)
+    counted = (columns["13C"] >= 0) & cross_peaks[columns["13C"]]
+    total = combine(ratios["13C"], ratios["1H"], counted, (ratios["13C"][-1], ratios["1H"][-1]), parameters.combination)
+    ratios["1H"][counted], columns["1H"][counted] = np.nan, -1
+    return Scores(total, ratios, columns)
+
+
+def combine(
+    carbon: Floats,
+    proton: Floats,
+    counted: NDArray[np.bool_],
+    perfect: tuple[Floats | float, Floats | float],
+    model: Combination,
+) -> Floats:
+    """One score from both nuclei. A spectrum that the reference lacks (NaN) counts neither for nor against it."""
+    fit = proton / np.maximum(perfect[1], 1)
+    carbon = np.where(np.isnan(carbon), model.carbon_from_protons * fit * perfect[0], carbon)
+    extra = model.list_weight * (proton - model.list_neutral * perfect[1])
+    return np.asarray(carbon + np.where(np.isnan(proton) | counted, 0.0, extra))
+
+
+def _best_columns(ratio: Floats, bench: Bench) -> NDArray[np.intp]:
+    """Each compound's best list. A measurement, if there is one, speaks for the compound."""
+    order = np.lexsort((-ratio, bench.candidates.predicted, bench.compound))
+    compounds, first = np.unique(bench.compound[order], return_index=True)
+    columns = np.full(bench.compound[-1] + 1, -1)
+    columns[compounds] = order[first]
+    return columns

@@ -1,0 +1,39 @@
+"""A substructure typed as SMILES or SMARTS."""
+
+from functools import lru_cache
+
+import numpy as np
+from rdkit import Chem, rdBase
+
+from search_engine.errors import InputError
+from search_engine.structure import fingerprint
+
+MAX_ATOMS = 100
+
+
+class Substructure:
+    def __init__(self, pattern: Chem.Mol) -> None:
+        self.pattern = pattern
+        self.bits: list[int] = np.flatnonzero(np.unpackbits(np.frombuffer(fingerprint(pattern), np.uint8))).tolist()
+
+    @staticmethod
+    @lru_cache(maxsize=32)
+    def parse(text: str) -> "Substructure":
+        # SMILES first, so that benzene matches however its bonds were drawn. Brackets that SMILES would read as
+        # radicals, like [OH] or [CH2], and wildcards are meant as SMARTS.
+        with rdBase.BlockLogs():
+            pattern = None if "*" in text or "[#" in text else Chem.MolFromSmiles(text)
+            if pattern is None or any(atom.GetNumRadicalElectrons() for atom in pattern.GetAtoms()):
+                pattern = Chem.MolFromSmarts(text)
+        if pattern is None or not pattern.GetNumAtoms():
+            raise InputError(f"The substructure “{text}” is neither SMILES nor SMARTS.")
+        if pattern.GetNumAtoms() > MAX_ATOMS:
+            raise InputError(f"The substructure has {pattern.GetNumAtoms()} atoms; the limit is {MAX_ATOMS}.")
+        if len(Chem.GetMolFrags(pattern)) > 4:  # each loose piece multiplies the cost of a failing match
+            raise InputError("A substructure may have at most 4 separate pieces.")
+        return Substructure(pattern)
+
+    def found_in(self, smiles: str) -> bool:
+        with rdBase.BlockLogs():
+            molecule = Chem.MolFromSmiles(smiles)
+        return molecule is not None and molecule.HasSubstructMatch(self.pattern)

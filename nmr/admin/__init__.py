@@ -1,0 +1,3 @@
+from nmr.admin.references import CompoundAdmin, LibraryAdmin, SpectrumAdmin
+
+__all__ = ["CompoundAdmin", "LibraryAdmin", "SpectrumAdmin"]

@@ -1,0 +1,65 @@
+"""The index on disk: one immutable file for each library, named by its generation."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+from filelock import BaseFileLock, FileLock
+
+from nmr.models import Library
+from nmr.references.records import stored_records
+from search_engine.index import FORMAT, DamagedIndexError, Segment, build_segment
+
+
+def home_folder(name: str) -> Path:
+    folder = Path(settings.NMRSITE_HOME) / name
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def index_path(library: Library) -> Path:
+    return home_folder("index") / f"{library.pk}-{library.generation.hex}-{FORMAT}.index"
+
+
+def build_lock(library: Library) -> BaseFileLock:
+    return FileLock(home_folder("locks") / f"index-{library.pk}", is_singleton=True)
+
+
+def open_index(library: Library, *, wait: bool = True) -> Segment:
+    """Open the library's file, building it if it is missing or damaged.
+
+    Without `wait`, raises filelock.Timeout while another process is building it.
+    """
+    if (segment := _open(library)) is not None:
+        return segment
+    with build_lock(library).acquire(blocking=wait):
+        segment = _open(library)  # the last holder of the lock may have built it
+        return _build(library) if segment is None else segment
+
+
+def _open(library: Library) -> Segment | None:
+    try:
+        return Segment.open(index_path(library))
+    except (FileNotFoundError, DamagedIndexError):
+        return None
+
+
+def _build(library: Library) -> Segment:
+    segment = build_segment(stored_records(library.compounds.all()))
+    edited = Library.objects.filter(pk=library.pk, generation=library.generation).values_list("edited", flat=True)
+    if (seen := edited.first()) is None:
+        return segment  # superseded while it was being built: good for one search, but not to keep
+    # The file holds these edits. A database restored from a backup may not, so they stay marked as edited.
+    segment.save(index_path(library), note={"edited": seen})
+    remove_superseded()
+    saved = _open(library)
+    return segment if saved is None else saved
+
+
+def remove_superseded() -> None:
+    """Remove the files of past generations and deleted libraries. Processes that have them open are unaffected."""
+    # Listed before the database is asked, so a file that a newer generation adds meanwhile is not among them.
+    files = set(home_folder("index").glob("*.index"))
+    for path in files.difference(map(index_path, Library.objects.all())):
+        with suppress(OSError):  # Windows refuses while the file is mapped; the next build tries again
+            path.unlink()

@@ -1,0 +1,92 @@
+"""Staging the records of reference files: new and changed ones are written, the rest are counted."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import IO
+
+from django.db import transaction
+
+from nmr.models import Compound, Library
+from nmr.references.records import insert_records
+from search_engine.errors import InputError
+from search_engine.references import nmrshiftdb2
+from search_engine.references.entries import Entry, split_entries
+from search_engine.references.files import Reading, batches, read_in_parallel
+
+
+@dataclass
+class Tally:
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+
+    @property
+    def staged(self) -> int:
+        return self.added + self.updated
+
+
+@dataclass
+class Load:
+    """One load of one or more files into the library `name`."""
+
+    name: str
+    staging: Library
+    report: Callable[[str], None]  # told of each record or spectrum that is left out
+    tally: Tally = field(default_factory=Tally)
+    holds_nmrshiftdb2: bool = False
+    _ids: set[str] = field(default_factory=set)
+    _label: str = ""
+
+    def add_file(self, file: IO[bytes], label: str, on_progress: Callable[[], object]) -> None:
+        self._label = label
+        before = len(self._ids)
+        with closing(read_in_parallel(self._changed(split_entries(file), on_progress))) as readings:
+            for batch in readings:
+                self._stage(batch)
+        if len(self._ids) == before:
+            raise InputError("It holds no usable record. Reference files are JSON Lines or nmrshiftdb2's SD format.")
+
+    def _changed(self, entries: Iterable[Entry], on_progress: Callable[[], object]) -> Iterator[Entry]:
+        """Pass on the entries that the library does not already hold word for word."""
+        library = Library.objects.filter(name=self.name).values_list("pk", flat=True).first()
+        for batch in batches(entries):
+            digests = [entry.digest for entry in batch]
+            # The library is tested here, as in SQL it would tempt SQLite to scan the whole library.
+            rows = Compound.objects.filter(digest__in=digests).values_list("library", "digest", "record_id")
+            stored = {digest: record_id for owner, digest, record_id in rows if owner == library}
+            for entry, digest in zip(batch, digests, strict=True):
+                self.holds_nmrshiftdb2 |= entry.format == "sd" and f"<{nmrshiftdb2.ID_TAG}>" in entry.text
+                if digest not in stored:
+                    yield entry
+                elif self._is_first(stored[digest], entry.position):
+                    self.tally.unchanged += 1
+            on_progress()
+
+    def _stage(self, readings: list[Reading]) -> None:
+        records = []
+        for reading in readings:
+            if reading.record is None:
+                self._skip(reading.position, " ".join(reading.remarks))
+            elif self._is_first(reading.record.id, reading.position):
+                records.append((reading.record, reading.digest))
+                for remark in reading.remarks:
+                    self.report(f"{self._label}, {reading.position}: {remark}")
+        ids = [record.id for record, _ in records]
+        updated = Compound.objects.filter(library__name=self.name, record_id__in=ids).count()
+        with transaction.atomic():
+            insert_records(self.staging, records)
+        self.tally.updated += updated
+        self.tally.added += len(records) - updated
+
+    def _is_first(self, record_id: str, position: str) -> bool:
+        if record_id in self._ids:
+            self._skip(position, f"Another record in this load has the id “{record_id}”.")
+            return False
+        self._ids.add(record_id)
+        return True
+
+    def _skip(self, position: str, cause: str) -> None:
+        self.tally.skipped += 1
+        self.report(f"{self._label}, {position}: skipped. {cause}")

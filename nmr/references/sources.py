@@ -1,0 +1,99 @@
+"""Loading a library from named sources: files, and the words `starter` and `nmrshiftdb2`."""
+
+import logging
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from tqdm import tqdm
+
+from nmr.models import Library
+from nmr.references import starter
+from nmr.references.download import download_nmrshiftdb2
+from nmr.references.index_files import home_folder
+from nmr.references.loading import Load, Tally
+from nmr.references.staging import publish, staging_library
+from search_engine.errors import InputError
+from search_engine.references import nmrshiftdb2
+from search_engine.references.text import check_text
+
+logger = logging.getLogger(__name__)
+
+_SUFFIXES = re.compile(r"(\.(jsonl?|ndjson|sdf?|txt))?(\.gz)?$", re.IGNORECASE)
+
+
+def default_library_name(source: str) -> str:
+    return _SUFFIXES.sub("", Path(source).name, count=1)
+
+
+def check_source(source: str) -> None:
+    if source not in (starter.NAME, nmrshiftdb2.NAME) and not Path(source).is_file():
+        raise InputError(f"{source}: {'This is not a file' if Path(source).exists() else 'There is no such file'}.")
+
+
+def load_sources(
+    name: str,
+    sources: list[str],
+    *,
+    origin: str | None = None,
+    licence: str | None = None,
+    report: Callable[[str], None] = logger.warning,
+    progress: bool = False,
+) -> Tally:
+    """Add or update the records of `sources` in the library `name`: all of them, or none if this raises."""
+    if not name.strip():
+        raise InputError("The library needs a name.")
+    check_text("library name", name, 100)
+    with staging_library(name) as staging:
+        load = Load(name, staging, report)
+        for source in sources:
+            _add_source(load, source, progress)
+        publish(staging, name, load.tally.staged, _credit(load, sources, origin, licence))
+    if starter.NAME in sources:
+        starter.note_starter_loaded()
+    return load.tally
+
+
+def _add_source(load: Load, source: str, progress: bool) -> None:
+    label = Path(source).name
+    try:
+        with _open(source, progress) as file:
+            size = os.fstat(file.fileno()).st_size
+            with tqdm(total=size, desc=label, unit="B", unit_scale=True, mininterval=0.5, disable=not progress) as bar:
+                load.add_file(file, label, lambda: bar.update(file.tell() - bar.n))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{source}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def _open(source: str, progress: bool) -> Iterator[IO[bytes]]:
+    if source == nmrshiftdb2.NAME:
+        with tempfile.TemporaryFile(dir=home_folder("downloads")) as download:
+            download_nmrshiftdb2(download, progress)
+            yield download
+    else:
+        with (starter.starter_path() if source == starter.NAME else Path(source)).open("rb") as file:
+            yield file
+
+
+def _credit(load: Load, sources: list[str], origin: str | None, licence: str | None) -> dict[str, str]:
+    """What the user gave, else what the library has. The notices that the data demands are always added."""
+    library = Library.objects.filter(name=load.name).first() or Library()
+    origin = library.source if origin is None else origin
+    licence = library.licence if licence is None else licence
+    names = [load.name, *(Path(source).name for source in sources)]
+    if load.holds_nmrshiftdb2 or any(nmrshiftdb2.NAME in name.lower() for name in names):
+        origin, licence = origin or nmrshiftdb2.SOURCE, _including(licence, nmrshiftdb2.LICENCE)
+    if starter.NAME in sources:
+        origin, licence = origin or starter.SOURCE, _including(licence, starter.LICENCE)
+    return {"source": origin, "licence": licence}
+
+
+def _including(text: str, notice: str) -> str:
+    return text if notice in text else f"{text}\n{notice}".strip()

@@ -13,5 +13,5 @@ class Example(NamedTuple):
 EXAMPLES = [
     Example("Ethyl acetate", "13C", "14.2 Q, 21.0 Q, 60.5 T, 171.4 S"),
     Example("Toluene", "13C", "21.5, 125.3, 128.3, 129.1, 137.9"),
-    Example("Triethylamine", "1H", "1.03, 2.53"),
+    Example("Dimethylformamide", "1H", "2.88, 2.96, 8.02"),
 ]

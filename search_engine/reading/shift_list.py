@@ -18,6 +18,8 @@ _MINUS_SIGNS = str.maketrans(dict.fromkeys("−–‐‑", "-"))
 _SEPARATOR = re.compile(r"""[\s;|"'()\[\]]+|(?<!\d),|,(?!\d)|(?<=\d)(?=(?:[sdtq]|ppm|\.$)(?!\w))|(?<=δ)""", re.I)
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|nan|inf|infinity)", re.I)
 _DECIMAL = re.compile(r"(?<![\w.])\d+[.,]\d+(?![.\d]|\s*MHz)", re.I)
+_COMMENT = re.compile(r'[\s"]*#+(\s|$)')
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _TITLE_WORD = re.compile(r"[^\W\d]{2}|δ|\b(?:13C|1H)\b", re.I)
 
 
@@ -47,7 +49,7 @@ def _rows(text: str) -> dict[int, list[str]]:
     lines = {
         number: line.strip()
         for number, line in enumerate(text.translate(_MINUS_SIGNS).splitlines(), start=1)
-        if _words(line) and not line.lstrip(' \t"').startswith("#")
+        if _words(line) and not _COMMENT.match(line)
     }
     # With nothing but titles, keep them all: the error then names the first word that is no number.
     first = next((number for number, line in lines.items() if not _is_title(line)), 0)
@@ -64,7 +66,7 @@ def _words(line: str) -> list[str]:
 def _is_title(line: str) -> bool:
     """A line that may hold a shift is never a title, so no peak is dropped in silence."""
     words = _words(line)
-    if _NUMBER.fullmatch(words[0]) or _DECIMAL.search(line):
+    if _NUMBER.fullmatch(words[0]) or _DECIMAL.search(line) or _SPREADSHEET_ERROR.search(line):
         return False
     return bool(_TITLE_WORD.search(line)) and sum(bool(_NUMBER.fullmatch(word)) for word in words) < 3
 

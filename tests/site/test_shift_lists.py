@@ -54,6 +54,7 @@ def test_a_chosen_nucleus_and_solvent_are_used():
         ("27.9\n3O.1", "“3O.1” on line 2"),
         ("peaks 27.9\n141.6", "“peaks” on line 1"),
         ("NaN\n27.9", "NaN"),
+        ("shift\n#DIV/0!\n27.9", "“#DIV/0!” on line 2"),
         ("27.9 inf", "outside the range"),
         ("27.9 15530", "15530 ppm is outside"),
         ("27,9,141,6", "decimal comma"),

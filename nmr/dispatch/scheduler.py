@@ -9,10 +9,12 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from uuid import UUID
 
 import zmq
 from django.conf import settings
+from django.core.signals import request_started
 from django.db import connection
 
 from nmr.dispatch.addresses import address
@@ -23,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.5
 RETRY_SECONDS = 3
+
+_only_one_thread = threading.Lock()  # the file lock tells processes apart, but not threads
 
 
 class Worker:
@@ -133,7 +137,22 @@ class Scheduler:
 
 def start_scheduler() -> None:
     """Every web process calls this. One gets the lock; the others wait to take over when it ends."""
-    threading.Thread(target=_schedule, name="scheduler", daemon=True).start()
+    if _is_preloading():
+        # This process is about to fork, and its children would inherit the scheduler's pipes and database.
+        request_started.connect(_start_thread)
+    else:
+        _start_thread()
+
+
+def _is_preloading() -> bool:
+    """Whether gunicorn's master is importing the site (--preload), of which it gives no other sign."""
+    callers = {(frame.f_globals.get("__name__"), frame.f_code.co_name) for frame, _ in traceback.walk_stack(None)}
+    return ("gunicorn.arbiter", "setup") in callers
+
+
+def _start_thread(**signal_arguments: object) -> None:
+    if _only_one_thread.acquire(blocking=False):
+        threading.Thread(target=_schedule, name="scheduler", daemon=True).start()
 
 
 def _schedule() -> None:
@@ -141,7 +160,6 @@ def _schedule() -> None:
         # Unlike flock, this kind of lock is not inherited by a forked web process.
         fcntl.lockf(lock, fcntl.LOCK_EX)
         scheduler = Scheduler(settings.NMRSITE_WORKERS)
-        pid = os.getpid()
-        atexit.register(lambda: scheduler.stop_workers() if os.getpid() == pid else None)
-        logger.info("Scheduler started in process %d with %d workers", pid, scheduler.worker_count)
+        atexit.register(scheduler.stop_workers)
+        logger.info("Scheduler started in process %d with %d workers", os.getpid(), scheduler.worker_count)
         scheduler.run()

@@ -2,6 +2,8 @@ import os
 import signal
 import sys
 
+import pytest
+
 from tests.sites import ETHYL_ACETATE, NMRSITE, eventually, nmrsite, processes, running
 
 
@@ -18,10 +20,11 @@ def test_serve_searches_from_a_missing_home_and_ctrl_c_leaves_nothing(tmp_path):
         assert path.stat().st_mode & 0o077 == 0
 
 
-def test_several_web_processes_have_one_scheduler_and_another_takes_over(tmp_path):
+@pytest.mark.parametrize("options", [[], ["--preload"]], ids=["plain", "preload"])
+def test_several_web_processes_have_one_scheduler_and_another_takes_over(tmp_path, options):
     nmrsite(tmp_path, "migrate")
     gunicorn = [sys.executable, "-m", "gunicorn", "nmrsite.wsgi", "-w", "3", "-b", "127.0.0.1:{port}"]
-    with running(tmp_path, [*gunicorn, "--no-control-socket"]) as site:
+    with running(tmp_path, [*gunicorn, "--no-control-socket", *options]) as site:
         assert site.best_name(ETHYL_ACETATE) == "ethyl acetate"
         ((worker, scheduler),) = site.workers().items()
         os.kill(scheduler, signal.SIGKILL)

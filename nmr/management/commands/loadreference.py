@@ -2,6 +2,7 @@ import sys
 from collections import defaultdict
 from typing import Any
 
+from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
@@ -25,7 +26,9 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            for name, sources in self.by_library(options["sources"], options["library"]).items():
+            libraries = self.by_library(options["sources"], options["library"])
+            call_command("migrate", interactive=False, verbosity=0)  # this may be the first command in a new home
+            for name, sources in libraries.items():
                 self.load(name, sources, options)
         except InputError as error:
             raise CommandError(printable(str(error))) from error

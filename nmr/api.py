@@ -1,5 +1,6 @@
 """The JSON API, described in docs/api.md."""
 
+import threading
 import time
 from collections.abc import Callable
 from functools import wraps
@@ -21,6 +22,8 @@ from search_engine.errors import InputError
 from search_engine.query import Query
 
 MAX_WAIT_SECONDS = 60
+
+shutting_down = threading.Event()  # ends every wait, so that Ctrl-C need not sit them out
 
 View = Callable[..., JsonResponse]
 
@@ -91,7 +94,7 @@ def _wait_for(search_id: UUID, seconds: float) -> Search | None:
     start = time.monotonic()
     while (search := Search.objects.filter(id=search_id).first()) and search.is_pending:
         waited = time.monotonic() - start
-        if waited >= seconds:
+        if waited >= seconds or shutting_down.is_set():
             break
         # Most searches take milliseconds: look often at first, then seldom.
         time.sleep(min(0.005 + waited / 4, 0.25, seconds - waited))

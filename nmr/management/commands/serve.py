@@ -8,6 +8,7 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import connections
 from gunicorn.app.base import BaseApplication
 
+from nmr.api import shutting_down
 from nmr.preparing import prepare_home
 
 HOST = "127.0.0.1"
@@ -21,6 +22,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "workers": 1,
             "threads": 64,  # most of them only wait for a search to finish
             "graceful_timeout": 2,  # searches outlive a restart, so there is little to wait for
+            "worker_int": lambda worker: shutting_down.set(),
             "loglevel": "warning",
             "control_socket_disable": True,
         }

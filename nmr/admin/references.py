@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.widgets import AdminTextareaWidget
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, QuerySet, TextField
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
@@ -98,6 +99,7 @@ class CompoundAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     search_fields = ["name", "=record_id", "=formula", "^inchikey"]
     search_help_text = "Name, record id, formula or InChIKey."
     show_full_result_count = False
+    formfield_overrides = {TextField: {"widget": AdminTextareaWidget(attrs={"rows": 2})}}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Compound]:
         return Compound.objects.exclude(library__in=hidden_libraries()).order_by("-pk")

@@ -50,7 +50,7 @@ class Library(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         # A form opened before an edit must not write its older index state back.
         if not self._state.adding:
             options.setdefault("update_fields", ["name", "source", "licence", "enabled"])
@@ -111,7 +111,7 @@ class IndexedRow(models.Model):
     class Meta:
         abstract = True
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         with transaction.atomic():
             self._touch()  # where it was: it may be moving to another id, compound or library
             super().save(**options)
@@ -156,7 +156,7 @@ class Compound(IndexedRow):
     def __str__(self) -> str:
         return self.name or self.record_id
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         from search_engine.structure import describe, parse_smiles
 
         self.set_structure(describe(parse_smiles(self.smiles)) if self.smiles else None)

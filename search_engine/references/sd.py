@@ -38,14 +38,15 @@ def read_sd_record(text: str) -> tuple[Record, list[str]]:
         raise InputError(f"The file ends in the middle of this record: its closing {SD_RECORD_END} is missing.")
     molfile, end, data = text.partition("\nM  END")
     tags = {name.strip().lower(): value.strip() for name, value in _TAG.findall(data)}
-    smiles, molecule, numbering = _read_molfile(f"{molfile}{end}\n")
+    title, _, table = f"{molfile}{end}\n".partition("\n")
+    # The second line often calls a flat drawing 3D, which would make phosphorus square planar and hide wedges.
+    smiles, molecule, numbering = _read_molfile("\n\n" + table.partition("\n")[2])
     spectra, remarks = _read_spectra(tags, numbering, Atoms(molecule))
     if remarks and not spectra:
         raise InputError(" ".join(remarks))
-    title = molfile.partition("\n")[0].strip()
     source = f"{ID_TAG} {tags[ID_TAG.lower()]}" if tags.get(ID_TAG.lower()) else tags.get("source", "")
-    record_id = tags.get(ID_TAG.lower()) or tags.get("id") or title
-    return Record(record_id, spectra, title, smiles, source, describe(molecule)), remarks
+    record_id = tags.get(ID_TAG.lower()) or tags.get("id") or title.strip()
+    return Record(record_id, spectra, title.strip(), smiles, source, describe(molecule)), remarks
 
 
 def _read_molfile(molfile: str) -> tuple[str, Chem.Mol, dict[int, int]]:

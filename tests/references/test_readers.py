@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rdkit import Chem
 
 from search_engine.drawing import structure_svg
 from search_engine.errors import InputError
@@ -159,3 +160,10 @@ def test_drawings_need_no_inline_style():
     elements = list(ElementTree.fromstring(structure_svg("c1ccccc1O", 200, 100)).iter())
     assert sum("stroke" in element.attrib for element in elements) >= 7
     assert not any("style" in element.attrib for element in elements)
+
+
+def test_a_flat_drawing_that_claims_to_be_3d_gets_no_false_stereochemistry():
+    lines = Chem.MolToMolBlock(parse_smiles("CP(=O)(OC)OC")).splitlines()
+    lines[1] = lines[1].replace("2D", "3D")
+    (reading,) = read("\n".join(lines) + "\n> <ID>\n1\n\n> <Spectrum 13C 0>\n9.8;0.0Q;0|\n\n$$$$\n")
+    assert reading.record.smiles == "COP(C)(=O)OC"

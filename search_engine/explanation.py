@@ -109,9 +109,8 @@ def notes(hits: list[Hit], totals: Floats, observation: Observation, verdict: Ve
     for each in best.evidence:
         if abs(each.offset) >= NOTABLE_OFFSET[each.nucleus]:
             side = "above" if each.offset > 0 else "below"
-            found.append(
-                f"Your {each.nucleus} shifts lie {abs(each.offset):.2f} ppm {side} hit 1's; this offset was allowed for."
-            )
+            size = f"{abs(each.offset):.2f} ppm"
+            found.append(f"Your {each.nucleus} shifts lie {size} {side} those of hit 1. The score allows for this.")
     return found
 
 

@@ -1,7 +1,7 @@
 """Which references a query may find."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,7 +80,4 @@ def may_contain(compounds: Compounds, substructure: str) -> NDArray[np.bool_]:
 
 
 def _all(masks: list[NDArray[np.bool_]]) -> Mask:
-    combined = masks[0] if masks else None
-    for mask in masks[1:]:
-        combined = combined & mask
-    return combined
+    return reduce(np.logical_and, masks) if masks else None

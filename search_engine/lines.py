@@ -18,6 +18,8 @@ NUCLEI: tuple[Nucleus, ...] = ("13C", "1H")
 QUATERNARY, CH, CH2, CH3 = 1, 2, 4, 8
 ANY_TYPE = 0b11111
 PROTONATED = ANY_TYPE & ~QUATERNARY
+# Lines that go missing and move with the solvent: quaternary carbons and, in a 1H list, OH and NH.
+FICKLE = QUATERNARY
 
 SAME_CARBON = 0.11  # ppm between the two cross peaks of one CH2
 SAME_PROTON = 0.011
@@ -98,7 +100,7 @@ def _join_methylenes(peaks: list[Line]) -> list[Line]:
         elif any(abs(peak.protons[0] - proton) < SAME_PROTON for proton in last.protons):
             continue
         elif len(last.protons) == 1 and last.types & peak.types & CH2 and _could_be_methylene(last, peak):
-            carbons[-1] = last._replace(protons=tuple(sorted(last.protons + peak.protons)))
+            carbons[-1] = last._replace(types=CH2, protons=tuple(sorted(last.protons + peak.protons)))
         else:
             carbons.append(peak)
     return carbons

@@ -10,7 +10,7 @@ from search_engine.explanation import Explainer, notes, set_aside
 from search_engine.filters import Sieve
 from search_engine.index import Libraries
 from search_engine.query import Filters, Query
-from search_engine.scoring import confidence
+from search_engine.scoring.confidence import judge
 from search_engine.scoring.observation import observe
 from search_engine.scoring.parameters import Parameters, fitted
 from search_engine.scoring.ranking import lay_out, score
@@ -33,15 +33,11 @@ def search(
         return Answer("none", query.spectra, [], observation.set_aside, [note])
 
     scores = score(benches, parameters)
+    verdict, probability, _ = judge(identities, benches, scores, parameters.calibrations[observation.kind])
     # Rounding keeps the last bits of arithmetic from deciding a tie; the identity does, which is the same everywhere.
-    total, perfect = scores.total[:-1].round(4), max(float(scores.total.max()), 1.0)
+    total = scores.total[:-1].round(4)
     order = np.argsort(-total, kind="stable")[: query.limit]
-    calibration, skeleton = parameters.calibrations[observation.kind], confidence.skeletons(identities)
-    present = confidence.presence(confidence.features(benches, scores, total, skeleton), total.max(), calibration)
-    probability = present * confidence.shares(total, skeleton, calibration.sharpness)
-    verdict = confidence.verdict_for(probability[skeleton == skeleton[order[0]]].sum(), present, calibration)
-    if verdict == "match" and query.mode == "partial":  # any larger molecule could hold the same lines
-        verdict = "possible"
+    perfect = max(scores.total[-1] + scores.prior[order[0]], total[order[0]], 1.0)
 
     explainer = Explainer(sources, benches, scores)
     hits: list[Hit] = [

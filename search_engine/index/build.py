@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -10,19 +11,22 @@ from numpy.typing import NDArray
 
 from search_engine.formula import atom_counts, element_bits, sorted_formula
 from search_engine.index.screen import screen_table
-from search_engine.index.segment import SOLVENT_CODES, Compounds, Label, Segment, Shelf, identity_of, text_hash
-from search_engine.lines import NUCLEI, QUATERNARY, LineList, Nucleus, reference_lists
+from search_engine.index.segment import SOLVENT_CODES, Compounds, Label, Segment, Shelf, identity_of, ranges, text_hash
+from search_engine.lines import FICKLE, NUCLEI, QUATERNARY, LineList, Nucleus, reference_lists
 from search_engine.record import FINGERPRINT_BITS, Record, Structure
 
 _NO_STRUCTURE = Structure("", "", float("nan"), 0, 0, 0, 0, 0, bytes(FINGERPRINT_BITS // 8))
 _NO_PROTONS = (float("nan"),)
+EXCHANGEABLE_ABOVE = 9.0  # ppm
 _ROW = np.dtype(
     [
         ("record", np.int32),
         ("size", np.int16),
-        ("protonated", np.int16),
+        ("firm", np.int16),
         ("unlisted", np.uint8),
+        ("unresolved", np.uint8),
         ("exchangeable", np.uint8),
+        ("spare", np.uint8),
         ("total_atoms", np.int16),
         ("visible", np.uint8),
         ("predicted", np.bool_),
@@ -51,18 +55,18 @@ class _CompoundsBuilder:
 
     def add(self, record: Record) -> None:
         structure = record.structure or _NO_STRUCTURE
-        mass = record.structure and structure.mass
+        mass = structure.mass if record.structure else None
         label = Label(record.id, record.name, record.smiles, structure.inchikey, structure.formula, mass)
         atoms = atom_counts(structure.formula)
         hashes = identity_of(label), text_hash(record.id), text_hash(sorted_formula(atoms))
-        self.words.extend((*hashes, *element_bits(atoms)))
+        self.words.extend((*hashes, *element_bits(atoms), bool(record.name)))
         self.masses.append(structure.mass)
         self.fingerprints += structure.fingerprint
         self.labels.append(msgspec.msgpack.encode(label))
 
     def build(self) -> tuple[Compounds, NDArray[np.int32]]:
         """The columns, and where each added record went."""
-        words = np.array(self.words, np.uint64).reshape(-1, 5)
+        words = np.array(self.words, np.uint64).reshape(-1, 6)
         order = np.lexsort((words[:, 1], words[:, 0]))
         columns = np.ascontiguousarray(words[order].T)
         labels = [self.labels[position] for position in order.tolist()]
@@ -71,7 +75,8 @@ class _CompoundsBuilder:
             identity=columns[0],
             id_hash=columns[1],
             formula_hash=columns[2],
-            elements=columns[3:],
+            elements=columns[3:5],
+            named=columns[5].astype(bool),
             mass=np.array(self.masses, np.float32)[order],
             fingerprints=np.concatenate([_bit_rows(byte) for byte in packed.T]),
             label_start=np.cumsum([0, *map(len, labels)], dtype=np.int64),
@@ -85,6 +90,13 @@ def _bit_rows(byte: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return np.packbits(np.ascontiguousarray(byte) & masks[:, None], axis=1)
 
 
+def _mark_exchangeable(protons: LineList, structure: Structure) -> LineList:
+    """In a compound with OH or NH groups, the lines at lowest field are nearly always theirs."""
+    split = max(len(protons.lines) - structure.exchangeable_sites, 0)
+    last = [line._replace(types=FICKLE) if line.shift > EXCHANGEABLE_ABOVE else line for line in protons.lines[split:]]
+    return replace(protons, lines=protons.lines[:split] + last)
+
+
 class ShelfBuilder:
     def __init__(self, nucleus: Nucleus) -> None:
         self.nucleus = nucleus
@@ -92,21 +104,28 @@ class ShelfBuilder:
         self.lines = array("f")
 
     def add(self, lines: LineList, record: int, structure: Structure) -> None:
+        if self.nucleus == "1H" and structure.exchangeable_sites:
+            lines = _mark_exchangeable(lines, structure)
         for shift, types, atoms, protons, _ in lines.lines:
             protons = protons or _NO_PROTONS
             self.lines.extend((shift, types, min(atoms, 255), protons[0], protons[-1]))
         size = len(lines.lines)
-        protonated = sum(line.types != QUATERNARY for line in lines.lines)
+        firm = sum(line.types != FICKLE for line in lines.lines)
         if self.nucleus == "13C":
             total, sites, exchangeable = structure.carbons, structure.carbon_sites, 0
         else:
             total, sites, exchangeable = structure.protons, structure.proton_sites, structure.exchangeable_sites
+        # Lines beyond the sites on carbon may be OH or NH; if there are none, such lines are probably not listed.
+        spare = min(size - sites, exchangeable) - (size - firm)
+        if self.nucleus == "1H":
+            size = firm
         # A line of several atoms may hide several sites, but then nothing is missing from the list.
         unlisted = min(sites - size, total - sum(line.atoms for line in lines.lines))
         if not total and not lines.visible & QUATERNARY:
             unlisted = size // 2  # a third of carbons are quaternary
         facts = lines.visible, lines.predicted, SOLVENT_CODES.index(lines.solvent)
-        self.rows.append((record, size, protonated, min(max(unlisted, 0), 255), min(exchangeable, 255), total, *facts))
+        small = (min(max(number, 0), 255) for number in (unlisted, sites - size, exchangeable, spare))
+        self.rows.append((record, len(lines.lines), firm, *small, total, *facts))
 
     def build(self, identities: NDArray[np.uint64], new_position: NDArray[np.int32]) -> Shelf:
         rows = np.array(self.rows, _ROW)
@@ -116,7 +135,7 @@ class ShelfBuilder:
         columns: dict[str, Any] = {name: rows[name][order] for name in _ROW.names or ()}
         size = columns["size"]
         start = np.cumsum(size, dtype=np.int64) - size
-        moved = np.repeat(old_start[order] - start, size) + np.arange(size.sum())
+        moved = ranges(old_start[order], size)
         lines = np.frombuffer(self.lines, np.float32).reshape(-1, 5)[moved]
         shift, types = lines[:, 0].copy(), lines[:, 1].astype(np.uint8)
         table, ceiling = screen_table(self.nucleus, shift, size, columns["predicted"])

@@ -84,4 +84,4 @@ def best_rows(scores: NDArray[np.int16], count: int) -> NDArray[np.intp]:
     cut = np.partition(values, -count)[-count]
     keep = values > cut
     keep[np.flatnonzero(values == cut)[: count - np.count_nonzero(keep)]] = True
-    return rows[keep]
+    return np.asarray(rows[keep])

@@ -36,6 +36,7 @@ class Compounds:
     identity: NDArray[np.uint64]  # see `identity_of`
     id_hash: NDArray[np.uint64]
     formula_hash: NDArray[np.uint64]
+    named: NDArray[np.bool_]
     mass: NDArray[np.float32]  # NaN without a structure
     elements: NDArray[np.uint64]  # (2, records): a bit for each element
     fingerprints: NDArray[np.uint8]  # (bits, records / 8): a substructure reads only the rows of its own bits
@@ -54,9 +55,11 @@ class Shelf:
     identity: NDArray[np.uint64]
     start: NDArray[np.int64]  # of the row's lines in the columns below
     size: NDArray[np.int16]
-    protonated: NDArray[np.int16]  # lines that an HSQC or DEPT would show
+    firm: NDArray[np.int16]  # lines that are not FICKLE
     unlisted: NDArray[np.uint8]  # sites in the structure for which the list has no line
+    unresolved: NDArray[np.uint8]  # sites without a line of their own: unlisted, or under another line
     exchangeable: NDArray[np.uint8]  # OH, NH and SH groups
+    spare: NDArray[np.uint8]  # lines that must be exchangeable protons, though we cannot say which
     total_atoms: NDArray[np.int16]  # carbons, or protons on carbon, in the structure; 0 if unknown
     visible: NDArray[np.uint8]
     predicted: NDArray[np.bool_]
@@ -89,8 +92,8 @@ class Segment:
         return replace(self, shown=shown if self.shown is None else shown & self.shown)
 
     def save(self, path: Path, note: dict[str, Any] | None = None) -> None:
-        parts = {"compounds": self.compounds, **self.shelves}
-        arrays = {f"{name}.{column}": array for name, part in parts.items() for column, array in vars(part).items()}
+        parts = [("compounds", self.compounds), *self.shelves.items()]
+        arrays = {f"{name}.{column}": array for name, part in parts for column, array in vars(part).items()}
         write_arrays(path, arrays, note or {})
 
     @classmethod
@@ -110,6 +113,12 @@ class Segment:
 Libraries = Mapping[str, Iterable[Segment]]
 _LABEL = msgspec.msgpack.Decoder(Label)
 STEREO_BITS = 16
+
+
+def ranges(starts: NDArray[np.integer[Any]], sizes: NDArray[np.integer[Any]]) -> NDArray[np.intp]:
+    """The ranges [start, start + size), joined end to end."""
+    ends = np.cumsum(sizes, dtype=np.intp)
+    return np.asarray(np.repeat(starts - (ends - sizes), sizes) + np.arange(sizes.sum()), np.intp)
 
 
 def text_hash(text: str) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.index.segment import Shelf
-from search_engine.lines import QUATERNARY, Nucleus
+from search_engine.lines import FICKLE, Nucleus
 from search_engine.scoring.observation import Observed
 
 UNIT: dict[Nucleus, float] = {"13C": 1.0, "1H": 0.07}  # ppm; the guesses below are in these units
@@ -80,8 +80,8 @@ class Aligner:
     def _bins(self, shelf: Shelf, lines: NDArray[np.intp]) -> NDArray[np.intp]:
         shift = shelf.shift[lines]
         bins = ((shift / self.unit - SPAN[0]) / STEP + 0.5).astype(np.intp).clip(0, len(_GRID) - 1)
-        if not self.observed.source.visible & QUATERNARY:
-            bins[shelf.types[lines] & self.observed.source.visible == 0] = len(_GRID)
+        if not self.observed.shows_fickle:
+            bins[shelf.types[lines] & (self.observed.source.visible & ~FICKLE) == 0] = len(_GRID)
         if self.observed.source.window:
             bins[(shift < self.observed.window[0]) | (shift > self.observed.window[1])] = len(_GRID)
         return bins

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from search_engine.index.segment import Shelf
+from search_engine.index.segment import Shelf, ranges
 from search_engine.lines import ANY_TYPE, QUATERNARY
 from search_engine.scoring.observation import Observed
 from search_engine.scoring.parameters import Floats
@@ -24,14 +24,16 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True)
 class Candidates:
-    """One column for each candidate. Columns are padded to one length; lines that the query cannot show are left out."""
+    """One column for each candidate. Columns are padded to one length, and omit lines that the query cannot show."""
 
     shift: Floats  # (lines, candidates), ascending
     types: NDArray[np.uint8]
     atoms: NDArray[np.uint8]
     protons: NDArray[np.float32]  # (lines, candidates, 2)
     unlisted: Floats  # (candidates,)
+    unresolved: Floats  # for each line
     exchangeable: Floats
+    spare: Floats  # for each line
     total_atoms: Floats
     predicted: NDArray[np.bool_]
 
@@ -47,7 +49,7 @@ def gather(picks: Sequence[Rows], observed: Observed) -> Candidates:
         return np.concatenate([*(getattr(shelf, name)[rows] for shelf, rows in picks), [own]])
 
     genuine = ~observed.suspect if not observed.suspect.all() else observed.suspect
-    positions = [line_positions(*pick) for pick in picks]
+    positions = [ranges(shelf.start[rows], shelf.size[rows]) for shelf, rows in picks]
 
     def by_line(name: str) -> NDArray[Any]:
         own = getattr(observed, name)[genuine]
@@ -76,12 +78,9 @@ def gather(picks: Sequence[Rows], observed: Observed) -> Candidates:
         atoms=padded(by_line("atoms").clip(max=255), 0, np.uint8),
         protons=padded(by_line("protons"), np.nan, np.float32),
         unlisted=unlisted,
+        unresolved=by_row("unresolved", 0) / sizes,
         exchangeable=by_row("exchangeable", 0).astype(float),
+        spare=by_row("spare", 0) / sizes,
         total_atoms=by_row("total_atoms", observed.atoms[genuine].sum()).astype(float),
         predicted=by_row("predicted", False),
     )
-
-
-def line_positions(shelf: Shelf, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    sizes = shelf.size[rows].astype(np.intp)
-    return np.repeat(shelf.start[rows] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from search_engine.lines import QUATERNARY
+from search_engine.lines import FICKLE, QUATERNARY
 from search_engine.scoring.alignment import UNIT
 from search_engine.scoring.candidates import FAR, Candidates
 from search_engine.scoring.observation import Observed
@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 CARBONYL = 160.0  # ppm
 # The pairing's own rough costs, in nats. The pairs that it finds are then scored with the fitted model.
 PAIR_BONUS = 4.5
-QUATERNARY_DISCOUNT = 1.0
+FICKLE_DISCOUNT = 1.0
 TYPE_CLASH = 3.5
 PROTON_WIDTH = 0.15  # ppm
 
@@ -29,7 +29,7 @@ class Comparison:
     partner: NDArray[np.intp]  # its reference line, or -1
     difference: Floats  # query less reference less offset; 0 if unpaired
     proton_difference: Floats  # (2, lines, candidates); NaN unless both sides know their protons
-    quaternary_pair: Flags
+    fickle_pair: Flags
     carbonyl_pair: Flags
     to_reference: Floats  # ppm to the nearest reference line
     background: Floats
@@ -37,7 +37,7 @@ class Comparison:
     # For each reference line:
     found: Flags
     lost: Flags
-    quaternary: Flags
+    fickle: Flags
     outside: Flags  # beyond the query's first or last line
     to_query: Floats  # ppm to the nearest query line
     # For each candidate:
@@ -47,8 +47,11 @@ class Comparison:
     counts_agreeing: Floats
     counts_differing: Floats
     unlisted: Floats
+    unresolved: Floats
     exchangeable: Floats
+    spare: Floats
     predicted: Flags
+    untidied: Flags  # the query had a solvent multiplet
 
 
 def compare(observed: Observed, candidates: Candidates, offset: Floats, width: Floats) -> Comparison:
@@ -70,14 +73,14 @@ def compare(observed: Observed, candidates: Candidates, offset: Floats, width: F
         partner=partner,
         difference=np.where(paired, difference - offset, 0.0),
         proton_difference=np.where(paired, protons.transpose(2, 0, 1), np.nan),
-        quaternary_pair=paired & (types == QUATERNARY),
+        fickle_pair=paired & (types == FICKLE),
         carbonyl_pair=paired & (observed.shift > CARBONYL)[:, None],
         to_reference=_distance_to_columns(observed.shift, moved),
         background=np.broadcast_to(observed.background[:, None], partner.shape),
         contaminant=np.broadcast_to(observed.contaminant[:, None], partner.shape),
         found=found,
         lost=candidates.present & ~found,
-        quaternary=candidates.types == QUATERNARY,
+        fickle=candidates.types == FICKLE,
         outside=(moved < observed.shift[0] - margin) | (moved > observed.shift[-1] + margin),
         to_query=np.abs(moved - observed.cover[_nearest(observed.cover, moved)]),
         offset=offset,
@@ -87,7 +90,10 @@ def compare(observed: Observed, candidates: Candidates, offset: Floats, width: F
         counts_agreeing=counts_agreeing,
         counts_differing=counts_differing,
         unlisted=candidates.unlisted,
+        unresolved=candidates.unresolved,
         exchangeable=candidates.exchangeable,
+        spare=candidates.spare,
+        untidied=np.full(len(columns), len(observed.cover) > len(observed.shift)),
         predicted=candidates.predicted,
     )
 
@@ -102,11 +108,11 @@ def pair_gains(observed: Observed, candidates: Candidates, offset: Floats, width
     gain += 1
     np.log(gain, out=gain)
     gain *= -2
-    gain += (PAIR_BONUS + np.log(0.37 / width) - QUATERNARY_DISCOUNT * (candidates.types == QUATERNARY)).astype(single)
+    gain += (PAIR_BONUS + np.log(0.37 / width) - FICKLE_DISCOUNT * (candidates.types == FICKLE)).astype(single)
     gain -= np.log(observed.background + observed.contaminant).astype(single)[:, None, None]
     if observed.typed:
         gain -= single(TYPE_CLASH) * (observed.types[:, None, None] & candidates.types == 0)
-        if not np.isnan(observed.protons).all():
+        if observed.has_cross_peaks:
             known = np.flatnonzero(~np.isnan(candidates.protons[..., 0]).all(axis=0))
             apart = observed.protons.mean(axis=1).astype(single)[:, None, None] - candidates.protons[:, known].mean(2)
             gain[..., known] += np.nan_to_num(1 - 1.5 * np.log1p((apart / PROTON_WIDTH) ** 2 / 3))

@@ -1,6 +1,7 @@
 """From scores to probabilities and a verdict."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,15 +30,14 @@ def shares(total: Floats, skeleton: NDArray[np.intp], sharpness: float) -> Float
     return np.asarray(best[skeleton] / best.sum() * weight / np.bincount(skeleton, weight)[skeleton])
 
 
-def features(
-    benches: dict[Nucleus, Bench], scores: Scores, total: Floats, skeleton: NDArray[np.intp]
-) -> dict[str, float]:
+def features(benches: dict[Nucleus, Bench], scores: Scores, skeleton: NDArray[np.intp]) -> dict[str, float]:
     """What tells a true best hit from the nearest analogue of an absent compound."""
+    total = scores.total[:-1]
     top = int(total.argmax())
     nucleus = next(nucleus for nucleus, column in scores.column.items() if column[top] >= 0)
     comparison, column = benches[nucleus].comparison, scores.column[nucleus][top]
     lines = max(int(np.count_nonzero(~benches[nucleus].observed.suspect)), 1)
-    shortfall = max(float(scores.total[-1] - total[top]), 0.0)
+    shortfall = max(float(scores.total[-1] - total[top] + scores.prior[top]), 0.0)
     lead = float(total[top] - total[skeleton != skeleton[top]].max(initial=0.0))
     return {
         "constant": 1.0,
@@ -56,7 +56,20 @@ def presence(found: dict[str, float], best: float, calibration: Calibration) -> 
     return float(np.exp(-np.logaddexp(0, np.logaddexp(-log_odds, LOG_RIVALS - best))))
 
 
-def verdict_for(probability: float, present: float, calibration: Calibration) -> Verdict:
-    if probability >= calibration.match:
-        return "match"
-    return "possible" if present >= calibration.possible else "none"
+class Judgement(NamedTuple):
+    verdict: Verdict
+    probability: Floats  # of each compound
+    best: float  # of the best hit and its stereoisomers together
+
+
+def judge(
+    identities: NDArray[np.uint64], benches: dict[Nucleus, Bench], scores: Scores, calibration: Calibration
+) -> Judgement:
+    total, skeleton = scores.total[:-1], skeletons(identities)
+    present = presence(features(benches, scores, skeleton), total.max(), calibration)
+    probability = present * shares(total, skeleton, calibration.sharpness)
+    best = float(probability[skeleton == skeleton[total.argmax()]].sum())
+    # Any larger molecule could hold the lines of a partial query.
+    if best >= calibration.match and not any(bench.observed.partial for bench in benches.values()):
+        return Judgement("match", probability, best)
+    return Judgement("possible" if present >= calibration.possible else "none", probability, best)

@@ -10,6 +10,8 @@ import numpy as np
 from search_engine.scoring.comparison import Comparison, Flags, median
 from search_engine.scoring.parameters import Combination, Errors, Floats, NucleusModel
 
+EXCHANGEABLE_RANGE = 12.0  # ppm over which an OH or NH may turn up
+
 
 def log_likelihood_ratio(comparison: Comparison, model: NucleusModel, partial: bool = False) -> Floats:
     lines = len(comparison.partner)
@@ -30,7 +32,7 @@ def attached_proton_ratio(comparison: Comparison, model: Combination) -> Floats:
 
 def _shifts(comparison: Comparison, model: NucleusModel) -> Floats:
     paired = comparison.partner >= 0
-    stretch = comparison.quaternary_pair * math.log(model.quaternary_width)
+    stretch = comparison.fickle_pair * math.log(model.fickle_width)
     stretch += comparison.carbonyl_pair * math.log(model.carbonyl_width)
     difference = comparison.difference * np.exp(-stretch)
     agreement = _agreement(difference, paired, comparison.offset, model.measured)
@@ -50,7 +52,7 @@ def _agreement(difference: Floats, paired: Flags, offset: Floats, errors: Errors
     spread = np.array(errors.offset_widths)[:, None] ** 2 + uncertainty
     prior = _log_t_peak(errors.offset_tail) + np.log(2 * np.pi * uncertainty / spread) / 2
     prior -= (errors.offset_tail + 1) / 2 * np.log1p(offset**2 / (errors.offset_tail * spread))
-    return np.where(pairs > 0, _mix(scatter + prior, errors.weights), 0.0)
+    return np.where(pairs > 0, _mix(scatter + prior, np.array(errors.weights)[:, None]), 0.0)
 
 
 def _faults(comparison: Comparison, model: NucleusModel, partial: bool) -> Floats:
@@ -61,19 +63,28 @@ def _faults(comparison: Comparison, model: NucleusModel, partial: bool) -> Float
         return np.array(values)[:, None, None]
 
     present = comparison.found | comparison.lost
-    odds = np.where(comparison.quaternary, by_class(faults.lost_quaternary), by_class(faults.lost))
+    odds = np.where(comparison.fickle, by_class(faults.lost_fickle), by_class(faults.lost))
     odds += comparison.outside * by_class(faults.lost_outside)
+    odds += model.lost_per_spare * comparison.spare + model.lost_if_exchangeable * (comparison.exchangeable > 0)
     if partial:  # lose as many lines as it takes to leave the query's number
         odds += np.maximum(present.sum(axis=0) / len(comparison.partner) - 1, 0)
     hidden = model.overlap_odds / (1 + (comparison.to_query / model.overlap_width) ** 2)
     reference = np.log(np.where(present, np.where(comparison.lost, odds + hidden, 1) / (1 + odds), 1)).sum(axis=1)
 
     expected = by_class(faults.strays) + comparison.unlisted * model.strays_per_unlisted
-    expected += comparison.exchangeable * model.strays_per_exchangeable
-    split = model.split_rate / (np.pi * model.split_width * (1 + (comparison.to_reference / model.split_width) ** 2))
-    density = expected * comparison.background + (comparison.contaminant + split)
-    query = np.log(np.where(comparison.partner < 0, density, 1)).sum(axis=1) - expected[:, 0]
-    return _mix(reference + query - model.split_rate * comparison.found.sum(axis=0), faults.weights)
+    exchanging = comparison.exchangeable * model.strays_per_exchangeable
+    rate = model.split_rate + model.splits_per_unresolved * comparison.unresolved
+    split = rate / (np.pi * model.split_width * (1 + (comparison.to_reference / model.split_width) ** 2))
+    even = by_class(faults.strays) * model.even_strays / (1 + model.even_strays)
+    span = model.background.step * len(model.background.density)
+    density = (
+        (expected - even) * comparison.background
+        + even / span
+        + (comparison.contaminant + split + exchanging / EXCHANGEABLE_RANGE)
+    )
+    query = np.log(np.where(comparison.partner < 0, density, 1)).sum(axis=1) - expected[:, 0] - exchanging
+    weights = np.where(comparison.untidied, by_class(faults.untidied_weights)[:, 0], by_class(faults.weights)[:, 0])
+    return _mix(reference + query - rate * comparison.found.sum(axis=0), weights)
 
 
 def _labels(comparison: Comparison, model: NucleusModel) -> Floats:
@@ -81,9 +92,10 @@ def _labels(comparison: Comparison, model: NucleusModel) -> Floats:
     return types + comparison.counts_agreeing * model.count_agrees + comparison.counts_differing * model.count_differs
 
 
-def _mix(log_values: Floats, weights: list[float]) -> Floats:
+def _mix(log_values: Floats, weights: Floats) -> Floats:
+    """The logarithm of a weighted mean over the first axis."""
     top = log_values.max(axis=0)
-    return np.asarray(top + np.log((np.exp(log_values - top) * np.array(weights)[:, None]).sum(axis=0) / sum(weights)))
+    return np.asarray(top + np.log((np.exp(log_values - top) * weights).sum(axis=0) / weights.sum(axis=0)))
 
 
 def _log_t_peak(tail: float) -> float:

@@ -54,9 +54,18 @@ class Observed:
         return self.contaminant > len(self.shift) * self.background
 
     @property
+    def shows_fickle(self) -> bool:
+        """Whether a reference's FICKLE lines are expected in this query."""
+        return self.nucleus == "13C" and bool(self.source.visible & QUATERNARY)
+
+    @property
+    def has_cross_peaks(self) -> bool:
+        return not np.isnan(self.protons).all()
+
+    @property
     def typed(self) -> bool:
         """Whether lines differ in more than their shifts, so that pairs may cross."""
-        return bool((self.types != self.types[0]).any() or not np.isnan(self.protons).all())
+        return bool((self.types != self.types[0]).any() or self.has_cross_peaks)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from search_engine.lines import Nucleus
 
@@ -19,7 +19,7 @@ class Background(msgspec.Struct, frozen=True):
     step: float
     density: list[float]
 
-    def at(self, shifts: ArrayLike) -> Floats:
+    def at(self, shifts: Floats | NDArray[np.float32]) -> Floats:
         return np.asarray(np.interp(shifts, self.first + self.step * np.arange(len(self.density)), self.density))
 
 
@@ -37,8 +37,9 @@ class Faults(msgspec.Struct, frozen=True):
     """How lists go wrong, in classes from clean to dirty. Chances of loss are given as odds."""
 
     weights: list[float]
+    untidied_weights: list[float]  # for a list that still has the solvent's multiplet: nobody has checked it
     lost: list[float]
-    lost_quaternary: list[float]
+    lost_fickle: list[float]
     lost_outside: list[float]  # beyond the query's first or last line: a cropped window
     strays: list[float]  # expected in one list
 
@@ -48,12 +49,16 @@ class NucleusModel(msgspec.Struct, frozen=True):
     measured: Errors
     predicted: Errors
     faults: Faults
-    quaternary_width: float  # factors on the error width
+    fickle_width: float  # factors on the error width
     carbonyl_width: float
+    lost_per_spare: float
+    lost_if_exchangeable: float
     overlap_width: float  # ppm within which a line hides under a neighbour
     overlap_odds: float
     split_width: float  # ppm within which one reference line shows as two
     split_rate: float
+    splits_per_unresolved: float
+    even_strays: float  # odds that a stray is noise, which falls anywhere, and not an impurity
     strays_per_unlisted: float
     strays_per_exchangeable: float
     type_agrees: float  # log-likelihood ratios
@@ -68,6 +73,7 @@ class Combination(msgspec.Struct, frozen=True):
     attached: Errors  # of the protons in an HSQC
     attached_background: float  # per ppm, given the carbon
     attached_weight: float
+    blur: float  # factor on the overlap width: an HSQC resolves carbons poorly
     list_weight: float
     list_neutral: float  # the share of a perfect 1H fit that counts neither for nor against
     carbon_from_protons: float  # the carbon fit credited to a compound known only by its protons
@@ -80,9 +86,17 @@ class Calibration(msgspec.Struct, frozen=True):
     possible: float
 
 
+class Prior(msgspec.Struct, frozen=True):
+    """Small and well-known compounds are met more often. This only tips near ties."""
+
+    unnamed: float  # nats against a compound with no name
+    mass: float  # nats against each factor of e in mass
+
+
 class Parameters(msgspec.Struct, frozen=True):
     nuclei: dict[Nucleus, NucleusModel]
     combination: Combination
+    prior: Prior
     calibrations: dict[str, Calibration]  # by `Observation.kind`
 
 

@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from search_engine.index.segment import ranges
 from search_engine.lines import Nucleus
 from search_engine.scoring.alignment import Aligner
 from search_engine.scoring.candidates import Candidates, Rows, gather
 from search_engine.scoring.comparison import Comparison, compare
 from search_engine.scoring.likelihood import attached_proton_ratio, log_likelihood_ratio
 from search_engine.scoring.observation import Observation, Observed
-from search_engine.scoring.parameters import Combination, Floats, Parameters
+from search_engine.scoring.parameters import Combination, Floats, Parameters, Prior
 from search_engine.scoring.shortlist import Effort, Source, shortlist
+
+USUAL_MASS = 200.0
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Bench:
     candidates: Candidates
     comparison: Comparison
     compound: NDArray[np.intp]  # of each column
+    named: NDArray[np.bool_]
+    mass: Floats
     source: NDArray[np.intp]  # of each column but the last
     row: NDArray[np.intp]
 
@@ -36,6 +42,7 @@ class Scores:
     """One entry for each compound, then one for the query itself."""
 
     total: Floats
+    prior: Floats  # the part of the total that is not from the spectra
     ratio: dict[Nucleus, Floats]  # of the best list of that nucleus; NaN if it did not count
     column: dict[Nucleus, NDArray[np.intp]]  # that list on its bench; -1 if it did not count
 
@@ -60,11 +67,14 @@ def bench(identities: NDArray[np.uint64], sources: Sequence[Source], aligner: Al
     offset = np.concatenate([*(each.offset for each in alignments), [0.0]])
     width = np.concatenate([*(each.width for each in alignments), [0.0]])
     compound = np.searchsorted(identities, np.concatenate([shelf.identity[rows] for shelf, rows in picks]))
+    records = [(s.sieve.segment.compounds, p.shelf.record[p.rows]) for s, p in zip(sources, picks, strict=True)]
     return Bench(
         observed,
         candidates,
         compare(observed, candidates, offset, width),
         compound=np.append(compound, len(identities)),
+        named=np.concatenate([*(compounds.named[at] for compounds, at in records), [True]]),
+        mass=np.concatenate([*(compounds.mass[at] for compounds, at in records), [USUAL_MASS]]),
         source=np.repeat(np.arange(len(picks)), [len(pick.rows) for pick in picks]),
         row=np.concatenate([pick.rows for pick in picks]),
     )
@@ -74,7 +84,7 @@ def _rows_of(identities: NDArray[np.uint64], source: Source, nucleus: Nucleus) -
     shelf = source.sieve.segment.shelves[nucleus]
     first = np.searchsorted(shelf.identity, identities)
     count = np.searchsorted(shelf.identity, identities, "right") - first
-    rows = np.repeat(first - (np.cumsum(count) - count), count) + np.arange(count.sum())
+    rows = ranges(first, count)
     allowed = source.sieve.rows(shelf, rows)
     return Rows(shelf, rows if allowed is None else rows[allowed])
 
@@ -82,20 +92,44 @@ def _rows_of(identities: NDArray[np.uint64], source: Source, nucleus: Nucleus) -
 def score(benches: dict[Nucleus, Bench], parameters: Parameters) -> Scores:
     ratios, columns = {}, {}
     for nucleus, each in benches.items():
-        ratio = log_likelihood_ratio(each.comparison, parameters.nuclei[nucleus], each.observed.partial)
-        if not np.isnan(each.observed.protons).all():
-            model = parameters.combination
-            ratio += model.attached_weight * attached_proton_ratio(each.comparison, model)
+        ratio = _ratios(each, parameters)
         columns[nucleus] = _best_columns(ratio, each)
         ratios[nucleus] = np.where(columns[nucleus] >= 0, ratio[columns[nucleus]], np.nan)
+    prior = log_prior(*fame(benches), parameters.prior)
     if len(benches) == 1:
-        return Scores(*ratios.values(), ratios, columns)
+        return Scores(next(iter(ratios.values())) + prior, prior, ratios, columns)
     # Protons that were compared as cross peaks must not count again as a list.
     cross_peaks = ~np.isnan(benches["13C"].comparison.proton_difference[0]).all(axis=0)
     counted = (columns["13C"] >= 0) & cross_peaks[columns["13C"]]
     total = combine(ratios["13C"], ratios["1H"], counted, (ratios["13C"][-1], ratios["1H"][-1]), parameters.combination)
     ratios["1H"][counted], columns["1H"][counted] = np.nan, -1
-    return Scores(total, ratios, columns)
+    return Scores(total + prior, prior, ratios, columns)
+
+
+def _ratios(bench: Bench, parameters: Parameters) -> Floats:
+    observed, joint = bench.observed, parameters.combination
+    model = parameters.nuclei[observed.nucleus]
+    if not observed.has_cross_peaks:
+        return log_likelihood_ratio(bench.comparison, model, observed.partial)
+    if not observed.shows_fickle:
+        model = msgspec.structs.replace(model, overlap_width=model.overlap_width * joint.blur)
+    protons = joint.attached_weight * attached_proton_ratio(bench.comparison, joint)
+    return log_likelihood_ratio(bench.comparison, model, observed.partial) + protons
+
+
+def fame(benches: dict[Nucleus, Bench]) -> tuple[NDArray[np.bool_], Floats]:
+    """For each compound: whether any of its records has a name, and its mass."""
+    count = next(iter(benches.values())).compound[-1] + 1
+    named, mass = np.zeros(count, bool), np.zeros(count)
+    for each in benches.values():
+        named[each.compound[each.named]] = True
+        mass[each.compound] = each.mass
+    return named, mass
+
+
+def log_prior(named: NDArray[np.bool_], mass: Floats, model: Prior) -> Floats:
+    size = np.log(np.nan_to_num(mass, nan=USUAL_MASS).clip(50, 1000) / USUAL_MASS)
+    return np.asarray(-model.unnamed * ~named - model.mass * size)
 
 
 def combine(
@@ -106,8 +140,9 @@ def combine(
     model: Combination,
 ) -> Floats:
     """One score from both nuclei. A spectrum that the reference lacks (NaN) counts neither for nor against it."""
+    # Some 1H list always fits fairly well by chance, so only a close fit earns much.
     fit = proton / np.maximum(perfect[1], 1)
-    carbon = np.where(np.isnan(carbon), model.carbon_from_protons * fit * perfect[0], carbon)
+    carbon = np.where(np.isnan(carbon), model.carbon_from_protons * fit * np.abs(fit).clip(max=1) * perfect[0], carbon)
     extra = model.list_weight * (proton - model.list_neutral * perfect[1])
     return np.asarray(carbon + np.where(np.isnan(proton) | counted, 0.0, extra))
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from search_engine.filters import Sieve
 from search_engine.index import screen
 from search_engine.index.segment import Shelf
-from search_engine.lines import QUATERNARY
 from search_engine.scoring.alignment import Aligner
 from search_engine.scoring.observation import Observed
 
@@ -41,7 +40,7 @@ def shortlist(sources: Sequence[Source], aligner: Aligner, effort: Effort) -> ND
 def _screen(shelf: Shelf, sieve: Sieve, observed: Observed) -> NDArray[np.int16]:
     score = screen.add_rows(shelf.table, screen.GRIDS[observed.nucleus].bin_of(observed.shift))
     np.minimum(score, shelf.ceiling, out=score)
-    lines = shelf.size if observed.source.visible & QUATERNARY else shelf.protonated
+    lines = shelf.size if observed.shows_fickle else shelf.firm
     score -= lines if observed.partial else lines * np.int16(screen.LINE_COST * screen.PER_NAT)
     allowed = sieve.rows(shelf)
     if allowed is not None:  # arithmetic, because assigning through a mask is ten times slower

@@ -15,7 +15,7 @@ from search_engine.errors import InputError
 
 MAX_RECORD_CHARACTERS = 5_000_000
 SD_RECORD_END = "$$$$"
-READER_VERSION = b"1"  # raise it when the same text would give another record, so that a reload reads it again
+READER_VERSION = b"2"  # raise it when the same text would give another record, so that a reload reads it again
 
 _MOLFILE = re.compile(rb"(?:^|[\r\n])M  END")
 

@@ -17,6 +17,7 @@ from search_engine.references import assignments
 from search_engine.references.assignments import Assigned, Atoms
 from search_engine.references.entries import SD_RECORD_END
 from search_engine.references.nmrshiftdb2 import ID_TAG
+from search_engine.references.stereo import add_stereo
 from search_engine.references.text import stated_solvent
 from search_engine.spectrum import Spectrum, check_shift
 from search_engine.structure import describe, parse_smiles
@@ -41,6 +42,9 @@ def read_sd_record(text: str) -> tuple[Record, list[str]]:
     title, _, table = f"{molfile}{end}\n".partition("\n")
     # The second line often calls a flat drawing 3D, which would make phosphorus square planar and hide wedges.
     smiles, molecule, numbering = _read_molfile("\n\n" + table.partition("\n")[2])
+    if richer := add_stereo(molecule, tags.get("smiles", "")):
+        smiles, (molecule, places) = tags["smiles"], richer
+        numbering = {drawn: places[atom] for drawn, atom in numbering.items()}
     spectra, remarks = _read_spectra(tags, numbering, Atoms(molecule))
     if remarks and not spectra:
         raise InputError(" ".join(remarks))

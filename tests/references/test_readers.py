@@ -167,3 +167,36 @@ def test_a_flat_drawing_that_claims_to_be_3d_gets_no_false_stereochemistry():
     lines[1] = lines[1].replace("2D", "3D")
     (reading,) = read("\n".join(lines) + "\n> <ID>\n1\n\n> <Spectrum 13C 0>\n9.8;0.0Q;0|\n\n$$$$\n")
     assert reading.record.smiles == "COP(C)(=O)OC"
+
+
+def read_with_smiles_tag(drawn, tag):
+    """The molfile's first atom has the one shift."""
+    molfile = Chem.MolToMolBlock(parse_smiles(drawn))
+    (reading,) = read(f"{molfile}> <ID>\n1\n\n> <Spectrum 13C 0>\n22.9;0.0Q;0|\n\n> <SMILES>\n{tag}\n\n$$$$\n")
+    return reading.record
+
+
+@pytest.mark.parametrize(("tag", "methyl"), [("CC[C@@H](C)O", 3), ("O[C@@H](CC)C", 4), ("C[C@H](O)CC", 0)])
+def test_the_smiles_tag_adds_stereochemistry_and_assignments_follow(tag, methyl):
+    record = read_with_smiles_tag("CC(O)CC", tag)
+    assert (record.smiles, record.spectra[0].atoms) == (tag, [[methyl]])
+    assert record.structure.inchikey == Chem.MolToInchiKey(parse_smiles(tag))
+
+
+@pytest.mark.parametrize(
+    ("drawn", "tag"),
+    [
+        ("CC(O)CC", "CCC[C@@H](C)O"),  # another compound
+        ("CC(O)CC", "C[C@"),
+        ("C[C@H](O)CC", "C[C@@H](O)CC"),
+        ("C/C=C/C(C)O", "C/C=C\\[C@H](C)O"),
+        ("CC=CCC=CC", "C/C=C/C/C=C\\C"),  # either methyl could be the assigned one
+    ],
+)
+def test_a_smiles_tag_that_is_not_safe_is_ignored(drawn, tag):
+    assert read_with_smiles_tag(drawn, tag).smiles == Chem.CanonSmiles(drawn)
+
+
+def test_the_kind_of_a_reference_may_be_in_lower_case(ethanol):
+    line = json.dumps(ethanol)
+    assert read(line.replace("13C", "13c"))[0].record.spectra == read(line)[0].record.spectra

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import msgspec
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
@@ -22,12 +21,6 @@ def check_submission(query: Query, files: Sequence[Upload]) -> None:
     """Refuse bad typed input at once. Files are left for a worker to read."""
     if query.text.strip() or not files:
         read_query(query)
-    try:
-        storable = b"\\u0000" not in msgspec.json.encode(query)
-    except UnicodeEncodeError:
-        storable = False
-    if not storable:
-        raise InputError("The query holds a null character or broken Unicode.")
 
 
 class SearchForm(forms.Form):

@@ -21,7 +21,19 @@ def parse_json(text: str | bytes) -> object:
 def convert(data: object, kind: type[T]) -> T:
     """Build a `kind` from plain dicts and lists, or raise InputError."""
     try:
-        return msgspec.convert(data, kind)
+        return msgspec.convert(_with_capitals(data), kind)
+    except UnicodeEncodeError as error:
+        raise InputError("The JSON holds broken Unicode.") from error
     except msgspec.ValidationError as error:
         message = str(error).replace("`$.", "`").replace("`", "")
         raise InputError(message.replace(". - at ", " - at ").rstrip(".") + ".") from error
+
+
+def _with_capitals(data: object, nested: bool = False) -> object:
+    """Take “13c” and “hsqc” for “13C” and “HSQC”, in a spectrum and in a query or record that holds spectra."""
+    if not isinstance(data, dict):
+        return data
+    data = data | {name: data[name].upper() for name in ("kind", "nucleus") if isinstance(data.get(name), str)}
+    if not nested and isinstance(data.get("spectra"), list):
+        data["spectra"] = [_with_capitals(spectrum, nested=True) for spectrum in data["spectra"]]
+    return data

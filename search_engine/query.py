@@ -49,3 +49,12 @@ class Query(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     libraries: list[str] | None = None
     filters: Filters = Filters()
     limit: Annotated[int, msgspec.Meta(ge=1, le=MAX_HITS)] = 50
+
+    def __post_init__(self) -> None:
+        # JSON can spell both of these, but a database or a page cannot hold them.
+        try:
+            storable = rb"\u0000" not in msgspec.json.encode(self).replace(rb"\\", b"")
+        except UnicodeEncodeError:
+            storable = False
+        if not storable:
+            raise InputError("The query holds a null character or broken Unicode.")

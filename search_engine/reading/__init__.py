@@ -21,16 +21,24 @@ class Upload(NamedTuple):
 
 def read_query(query: Query, files: Sequence[Upload] = ()) -> Query:
     """Return the query with its text and files read into `spectra`, or raise InputError."""
-    query = _add_text(replace(query, text=""), query.text) if query.text.strip() else query
+    parts = [replace(query, text="")]
+    if query.text.strip():
+        parts.append(_read_part(query.text, query))
     for file in files:
         try:
-            query = _add_text(query, _text_of(file))
+            parts.append(_read_part(_text_of(file), query))
         except InputError as error:
             raise InputError(f"{file.name}: {error}") from error
-    if not query.spectra:
+    spectra = [
+        replace(spectrum, solvent=spectrum.solvent or query.solvent or part.solvent or None)
+        for part in parts
+        for spectrum in part.spectra
+    ]
+    if not spectra:
         raise InputError("The query is empty. Give a list of shifts or a file.")
-    spectra = [replace(spectrum, solvent=spectrum.solvent or query.solvent or None) for spectrum in query.spectra]
-    return replace(query, text="", spectra=spectra)
+    # Where several parts give an option, the caller's wins, then the earliest file's.
+    options = {name: getattr(part, name) for part in reversed(parts) for name in msgspec.to_builtins(part)}
+    return Query(**options | {"spectra": spectra})
 
 
 def _text_of(file: Upload) -> str:
@@ -41,16 +49,10 @@ def _text_of(file: Upload) -> str:
     return file.content.decode("utf-8-sig", errors="replace")
 
 
-def _add_text(query: Query, text: str) -> Query:
-    if text.lstrip().startswith("{"):
-        inner = convert(parse_json(text), Query)
-        query, text = _merge(query, inner), inner.text
-        if not text.strip():
-            return query
-    return replace(query, spectra=[*query.spectra, read_shift_list(text, query.nucleus)])
-
-
-def _merge(outer: Query, inner: Query) -> Query:
-    """Join the spectra of a JSON query to the caller's, whose options win where both give one."""
-    options = {name: getattr(outer, name) for name in msgspec.to_builtins(outer)}
-    return replace(inner, **options | {"spectra": [*outer.spectra, *inner.spectra], "text": ""})
+def _read_part(text: str, caller: Query) -> Query:
+    """A shift list or a JSON query. The nucleus and solvent of the latter apply to its own shifts alone."""
+    if not text.lstrip().startswith("{"):
+        return Query([read_shift_list(text, caller.nucleus)])
+    part = convert(parse_json(text), Query)
+    listed = [read_shift_list(part.text, caller.nucleus or part.nucleus)] if part.text.strip() else []
+    return replace(part, text="", spectra=[*part.spectra, *listed])

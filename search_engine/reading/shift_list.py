@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from search_engine.errors import InputError
+from search_engine.printable import printable
 from search_engine.spectrum import MAX_PEAKS, Hydrogens, Spectrum
 
 Nucleus = Literal["13C", "1H"]
@@ -24,28 +25,31 @@ _TITLE_WORD = re.compile(r"[^\W\d]{2}|δ|\b(?:13C|1H)\b", re.I)
 
 
 def read_shift_list(text: str, nucleus: Nucleus | None = None) -> Spectrum:
-    rows = _settle_commas(_rows(text))
+    title, rows = _title_and_rows(text)
+    rows = _settle_commas(rows)
     peaks = [_read_row(words, line) for line, words in rows.items()]
     _refuse_table([[shift for shift, _ in row] for row in peaks])
     shifts = [shift for row in peaks for shift, _ in row]
     hydrogens: list[Hydrogens] = [count for row in peaks for _, count in row]
     if not shifts:
         raise InputError("There are no shifts. Give them as numbers in ppm.")
-    nucleus = nucleus or infer_nucleus(shifts)
+    nucleus = nucleus or infer_nucleus(shifts, title)
     # After a 1H shift the same letters describe coupling, which says nothing of a carbon's hydrogens.
     has_hydrogens = nucleus == "13C" and any(count is not None for count in hydrogens)
     return Spectrum(nucleus, list(shifts), hydrogens=hydrogens if has_hydrogens else None)
 
 
-def infer_nucleus(shifts: list[float]) -> Nucleus:
+def infer_nucleus(shifts: list[float], title: str = "") -> Nucleus:
     highest = max(shifts)
-    if HIGHEST_USUAL_PROTON < highest <= HIGHEST_PROTON or highest < 0:
+    # “13C” in a title may be the nucleus or only an isotope label, so it raises a doubt and settles none.
+    in_doubt = highest > HIGHEST_USUAL_PROTON or highest < 0 or "13C" in title.upper()
+    if highest <= HIGHEST_PROTON and in_doubt:
         raise InputError(f"Shifts up to {highest:g} ppm could be 1H or 13C. Choose the nucleus.")
     return "1H" if highest <= HIGHEST_USUAL_PROTON else "13C"
 
 
-def _rows(text: str) -> dict[int, list[str]]:
-    """The words of each line by line number, without comments and the titles above the list."""
+def _title_and_rows(text: str) -> tuple[str, dict[int, list[str]]]:
+    """The titles above the list, and the words of each line below them by line number, without comments."""
     lines = {
         number: line.strip()
         for number, line in enumerate(text.translate(_MINUS_SIGNS).splitlines(), start=1)
@@ -56,7 +60,7 @@ def _rows(text: str) -> dict[int, list[str]]:
     rows = {number: _words(line) for number, line in lines.items() if number >= first}
     if sum(map(len, rows.values())) > 3 * MAX_PEAKS:
         raise InputError(f"The list is too long: the limit is {MAX_PEAKS:,} peaks.")
-    return rows
+    return " ".join(line for number, line in lines.items() if number < first), rows
 
 
 def _words(line: str) -> list[str]:
@@ -112,4 +116,4 @@ def _refuse_table(rows: list[list[float]]) -> None:
 
 
 def _excerpt(word: str) -> str:
-    return "".join(letter if letter.isprintable() else "?" for letter in word[:40]) + "…" * (len(word) > 40)
+    return printable(word[:40]) + "…" * (len(word) > 40)

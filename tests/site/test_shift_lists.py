@@ -90,3 +90,34 @@ def test_any_text_gives_spectra_or_a_message(text):
     except InputError as error:
         outcome = str(error)
     assert outcome
+
+
+def test_a_list_titled_13c_is_not_searched_as_1h():
+    with pytest.raises(InputError, match="Choose the nucleus"):
+        read("13C shifts\n1.9\n6.4")
+    assert read("13C shifts\n1.9\n116.4").kind == "13C"
+
+
+def test_each_file_keeps_its_own_nucleus_and_solvent():
+    files = [
+        Upload("a.json", b'{"text": "1.9 6.4", "nucleus": "13C", "solvent": "D2O", "limit": 3}'),
+        Upload("b.json", b'{"text": "1.9 6.4", "nucleus": "1H", "solvent": "CDCl3", "limit": 4}'),
+        Upload("c.txt", b"1.9 6.4"),
+    ]
+    query = read_query(Query(), files)
+    assert [(each.kind, each.solvent) for each in query.spectra] == [("13C", "D2O"), ("1H", "CDCl3"), ("1H", None)]
+    assert query.limit == 3
+    assert {each.solvent for each in read_query(Query(solvent="C6D6"), files).spectra} == {"C6D6"}
+
+
+def test_kind_and_nucleus_may_be_in_lower_case():
+    assert read('{"spectra": [{"kind": "hsqc", "shifts": [[3.4, 27.9]]}]}').kind == "HSQC"
+    assert read('{"text": "1.9 6.4", "nucleus": "13c"}').kind == "13C"
+
+
+@pytest.mark.parametrize(
+    "content", [rb'{"\ud800": 1}', rb'{"text": "27.9", "libraries": ["\ud800"]}', rb'{"text": "27.9", "id": "\u0000"}']
+)
+def test_text_that_cannot_be_stored_is_refused_in_a_file_too(content):
+    with pytest.raises(InputError, match="broken Unicode"):
+        read_query(Query(), [Upload("query.json", content)])

@@ -12,6 +12,7 @@ from nmr.replies import VERDICTS, Reply, build_reply
 from nmr.searching import work_out
 from search_engine.decoding import parse_json
 from search_engine.errors import InputError
+from search_engine.printable import printable
 from search_engine.reading import Upload
 
 ROWS_SHOWN = 10
@@ -88,8 +89,7 @@ def _as_text(reply: Reply, rows: int) -> str:
         lines.append("Rank   Score  Probability  Compound")
         lines += map(_as_row, reply["results"][:rows])
         lines += (f"{library['name']}: {library['licence']}" for library in reply["libraries"] if library["licence"])
-    # Names come from files, and must not steer the terminal.
-    return "".join("".join(letter if letter.isprintable() else " " for letter in line) + "\n" for line in lines) + "\n"
+    return "".join(printable(line) + "\n" for line in lines) + "\n"
 
 
 def _as_row(hit: Reply) -> str:

@@ -8,7 +8,6 @@ run: .venv/run-installed
 	@exec $(BIN)/nmrsite serve --port $(PORT)
 
 nmrshiftdb2: .venv/run-installed
-	$(BIN)/nmrsite migrate --verbosity 0
 	$(BIN)/nmrsite loadreference nmrshiftdb2
 
 test: .venv/dev-installed

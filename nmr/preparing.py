@@ -11,8 +11,12 @@ from nmr.references import load_starter_once
 
 def prepare_home() -> None:
     """Migrate and load the starter library. Quick when both are done; safe when processes start together."""
-    with FileLock(settings.NMRSITE_HOME / "prepare.lock"):
+    migrate_home()
+    load_starter_once()
+
+
+def migrate_home() -> None:
+    with FileLock(settings.NMRSITE_HOME / "migrate.lock"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
-        load_starter_once()

@@ -11,7 +11,10 @@ import platformdirs
 
 def open_home() -> Path:
     home = Path(os.environ.get("NMRSITE_HOME") or platformdirs.user_data_path("nmrsite")).expanduser().resolve()
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SystemExit(f"Cannot keep data in {home}: {error.strerror}. Set NMRSITE_HOME to a folder.") from error
     return home
 
 

@@ -2,12 +2,13 @@ import sys
 from collections import defaultdict
 from typing import Any
 
-from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
+from nmr.preparing import migrate_home
 from nmr.references.sources import check_source, default_library_name, load_sources
 from search_engine.errors import InputError
+from search_engine.printable import printable
 
 
 class Command(BaseCommand):
@@ -27,7 +28,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             libraries = self.by_library(options["sources"], options["library"])
-            call_command("migrate", interactive=False, verbosity=0)  # this may be the first command in a new home
+            migrate_home()
             for name, sources in libraries.items():
                 self.load(name, sources, options)
         except InputError as error:
@@ -59,8 +60,3 @@ class Command(BaseCommand):
     def report(self, problem: str) -> None:
         with tqdm.external_write_mode(sys.stderr):
             self.stderr.write(printable(problem))
-
-
-def printable(text: str) -> str:
-    """Messages quote the file, which must not be able to steer the terminal."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

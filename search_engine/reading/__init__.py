@@ -38,7 +38,7 @@ def read_query(query: Query, files: Sequence[Upload] = ()) -> Query:
         raise InputError("The query is empty. Give a list of shifts or a file.")
     # Where several parts give an option, the caller's wins, then the earliest file's.
     options = {name: getattr(part, name) for part in reversed(parts) for name in msgspec.to_builtins(part)}
-    return Query(**options | {"spectra": spectra})
+    return replace(Query(**options), spectra=spectra)
 
 
 def _text_of(file: Upload) -> str:

@@ -12,28 +12,25 @@ from search_engine.index import Libraries
 from search_engine.query import Filters, Query
 from search_engine.scoring.confidence import judge
 from search_engine.scoring.observation import observe
-from search_engine.scoring.parameters import Parameters, fitted
-from search_engine.scoring.ranking import lay_out, score
-from search_engine.scoring.shortlist import Effort, Source
+from search_engine.scoring.parameters import fitted
+from search_engine.scoring.ranking import rank
+from search_engine.scoring.shortlist import Source
 
 
-def search(
-    query: Query, libraries: Libraries, effort: Effort | None = None, parameters: Parameters | None = None
-) -> Answer:
+def search(query: Query, libraries: Libraries) -> Answer:
     """Search the libraries, each a name and its segments, for `query.spectra`."""
-    parameters = parameters or fitted()
+    parameters = fitted()
     observation = observe(query.spectra, partial=query.mode == "partial")
     sources = sources_of(libraries, query.filters)
-    effort = effort or Effort(max(Effort().aligned, 30 * query.limit), max(Effort().scored, 2 * query.limit))
-    identities, benches = lay_out(observation, sources, effort) if sources else (np.zeros(0, np.uint64), {})
-    if not len(identities):
+    ranking = rank(observation, sources, query.limit, parameters) if sources else None
+    if ranking is None:
         note = "No reference has this kind of spectrum" + (
             " and passes the filters." if query.filters != Filters() else "."
         )
         return Answer("none", query.spectra, [], observation.set_aside, [note])
 
-    scores = score(benches, parameters)
-    verdict, probability, _ = judge(identities, benches, scores, parameters.calibrations[observation.kind])
+    _, benches, scores = ranking
+    verdict, probability, _ = judge(ranking, parameters.calibrations)
     # Rounding keeps the last bits of arithmetic from deciding a tie; the identity does, which is the same everywhere.
     total = scores.total[:-1].round(4)
     order = np.argsort(-total, kind="stable")[: query.limit]
@@ -42,9 +39,9 @@ def search(
     explainer = Explainer(sources, benches, scores)
     hits: list[Hit] = [
         explainer.hit(
-            compound, rank, _quantized(total[compound] / perfect), _quantized(min(probability[compound], 0.99))
+            compound, place, _quantized(total[compound] / perfect), _quantized(min(probability[compound], 0.99))
         )
-        for rank, compound in enumerate(order.tolist(), 1)
+        for place, compound in enumerate(order.tolist(), 1)
     ]
     aside = observation.set_aside + set_aside(benches, scores, order[0])
     return Answer(verdict, query.spectra, hits, aside, notes(hits, total[order], observation, verdict))

@@ -9,6 +9,8 @@ from search_engine.errors import InputError
 from search_engine.structure import fingerprint
 
 MAX_ATOMS = 100
+_STEPS = ("CLEANUP", "PROPERTIES", "SYMMRINGS", "KEKULIZE", "SETAROMATICITY", "ADJUSTHS")
+_ENOUGH_TO_MATCH = sum(getattr(Chem.SanitizeFlags, f"SANITIZE_{step}") for step in _STEPS)
 
 
 class Substructure:
@@ -34,6 +36,8 @@ class Substructure:
         return Substructure(pattern)
 
     def found_in(self, smiles: str) -> bool:
-        with rdBase.BlockLogs():
-            molecule = Chem.MolFromSmiles(smiles)
-        return molecule is not None and molecule.HasSubstructMatch(self.pattern)
+        # Perceiving stereochemistry, which a match ignores, would take as long as all the rest.
+        molecule = Chem.MolFromSmiles(smiles, sanitize=False)
+        if molecule is None or Chem.SanitizeMol(molecule, _ENOUGH_TO_MATCH, catchErrors=True):
+            return False
+        return bool(molecule.HasSubstructMatch(self.pattern))

@@ -19,13 +19,13 @@ from search_engine.query import Filters
 from search_engine.record import Record
 from search_engine.scoring.observation import observe
 from search_engine.scoring.parameters import Parameters
-from search_engine.scoring.ranking import Bench, lay_out, score
-from search_engine.scoring.shortlist import Effort
+from search_engine.scoring.ranking import Bench, Ranking, rank_with, score
+from search_engine.scoring.shortlist import Effort, Shortlister
 from search_engine.search import sources_of
 from search_engine.spectrum import Spectrum
 
 T = TypeVar("T")
-RIVALS = 24
+RIVALS = 16
 
 
 class Question(NamedTuple):
@@ -38,11 +38,13 @@ class Question(NamedTuple):
 @dataclass(frozen=True)
 class Case:
     group: str
-    kind: str
     key: int  # equal for the queries of one compound, which must share a fold
     identities: NDArray[np.uint64]
     true: NDArray[np.bool_]
     benches: dict[Nucleus, Bench]
+
+    def ranking(self, parameters: Parameters) -> Ranking:
+        return Ranking(self.identities, self.benches, score(self.benches, parameters))
 
     def keep(self, wanted: NDArray[np.bool_], columns: dict[Nucleus, NDArray[np.bool_]] | None = None) -> "Case":
         """The same case in a library that has only some of the compounds, or only some of their lists."""
@@ -87,11 +89,14 @@ def repeat_measurements(records: Sequence[Record], kind: str) -> Iterator[Questi
 
 def make_case(question: Question, library: Segment, parameters: Parameters) -> Case:
     observation = observe(question.spectra)
-    identities, benches = lay_out(observation, sources_of({"": [library]}, Filters()), Effort(12000, 500))
+    listers = [Shortlister(sources_of({"": [library]}, Filters()), each) for each in observation.nuclei.values()]
+    ranking = rank_with(listers, Effort(8000, 400), parameters)
+    assert ranking
+    identities, benches, _ = ranking
     answers = np.array([text_hash(skeleton) >> STEREO_BITS for skeleton in question.answer], np.uint64)
     key = zlib.crc32(repr(question.answer or question.spectra).encode())
     true = np.isin(identities >> np.uint64(STEREO_BITS), answers)
-    case = Case(question.group, observation.kind, key, identities, true, benches)
+    case = Case(question.group, key, identities, true, benches)
     if question.from_library:
         others = {nucleus: ~_is_copy(bench) for nucleus, bench in benches.items()}
         case = case.keep(np.ones_like(true), others)

@@ -110,7 +110,7 @@ def _minimise(loss: Callable[[Floats], float], size: int, free: Sequence[float],
 
     start = np.concatenate([free, np.zeros(size)])
     bounds = [(-4.0, 4.0)] * len(start)
-    return np.asarray(minimize(objective, start, method="L-BFGS-B", bounds=bounds, options={"maxiter": 30}).x)
+    return np.asarray(minimize(objective, start, method="L-BFGS-B", bounds=bounds, options={"maxiter": 22}).x)
 
 
 def fit_score(cases: Sequence[Case], start: Parameters) -> Parameters:

@@ -138,12 +138,11 @@ class ShelfBuilder:
         moved = ranges(old_start[order], size)
         lines = np.frombuffer(self.lines, np.float32).reshape(-1, 5)[moved]
         shift, types = lines[:, 0].copy(), lines[:, 1].astype(np.uint8)
-        table, ceiling = screen_table(self.nucleus, shift, size, columns["predicted"])
+        table = screen_table(self.nucleus, shift, size, columns["predicted"])
         return Shelf(
             **columns,
             identity=identities[columns["record"]],
             start=start,
-            ceiling=ceiling,
             table=table,
             shift=shift,
             types=types,

@@ -14,7 +14,7 @@ from search_engine.scoring.parameters import Floats, fitted
 
 PER_NAT = 2
 TOP = 18  # so that 14 rows add up within a byte
-LINE_COST = 2.0  # nats for each reference line, won back if a query line is near it
+PAIR_BONUS = 2.0  # nats for not leaving a line alone
 CHUNK = 1 << 16  # rows built at once
 
 
@@ -34,25 +34,23 @@ GRIDS: dict[Nucleus, Grid] = {"13C": Grid(-8.0, 1.0, 236, 1.0, 12), "1H": Grid(-
 
 def screen_table(
     nucleus: Nucleus, shifts: NDArray[np.float32], sizes: NDArray[np.int16], predicted: NDArray[np.bool_]
-) -> tuple[NDArray[np.uint8], NDArray[np.int16]]:
-    """The table, and the most that each row can earn from it."""
+) -> NDArray[np.uint8]:
     grid, rows = GRIDS[nucleus], len(sizes)
-    table, ceiling = np.zeros((grid.bins, rows), np.uint8), np.zeros(rows, np.int16)
+    table = np.zeros((grid.bins, rows), np.uint8)
     start = np.cumsum([0, *sizes.tolist()])
     for first in range(0, rows, CHUNK):
         last = min(first + CHUNK, rows)
         shift = np.clip(shifts[start[first] : start[last]], grid.first, grid.first + grid.step * (grid.bins - 1))
         row = np.repeat(np.arange(last - first), sizes[first:last])
         width = grid.width * np.where(predicted[first:last], 1.5, 1.0)[row]
-        peak = LINE_COST + np.log(0.37 / width / fitted().nuclei[nucleus].background.at(shift))
+        peak = PAIR_BONUS + np.log(0.37 / width / fitted().nuclei[nucleus].background.at(shift))
         block, centre = np.zeros((last - first) * grid.bins, np.uint8), grid.bin_of(shift)
         for step in range(-grid.reach, grid.reach + 1):
             bins = np.clip(centre + step, 0, grid.bins - 1)
             gain = peak - 2 * np.log1p(((grid.first + bins * grid.step - shift) / width) ** 2 / 3)
             np.maximum.at(block, row * grid.bins + bins, _levels(gain))
         table[:, first:last] = block.reshape(-1, grid.bins).T
-        ceiling[first:last] = np.bincount(row, _levels(peak)).clip(max=30_000)
-    return table, ceiling
+    return table
 
 
 def _levels(nats: Floats) -> NDArray[np.uint8]:

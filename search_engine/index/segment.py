@@ -64,7 +64,6 @@ class Shelf:
     visible: NDArray[np.uint8]
     predicted: NDArray[np.bool_]
     solvent: NDArray[np.uint8]  # position in SOLVENT_CODES
-    ceiling: NDArray[np.int16]  # the most that the row can earn in the screen
     table: NDArray[np.uint8]  # (bins, rows): see `screen`
     # One entry for each line:
     shift: NDArray[np.float32]

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.index.segment import Shelf
-from search_engine.lines import FICKLE, Nucleus
+from search_engine.lines import FICKLE
 from search_engine.scoring.observation import Observed
 
-UNIT: dict[Nucleus, float] = {"13C": 1.0, "1H": 0.07}  # ppm; the guesses below are in these units
+# Shifts here are in the nucleus's `unit`.
 STEP = 0.05
 SPAN = (-40.0, 270.0)
 PER_NAT = 8
@@ -37,7 +37,7 @@ class Alignment(NamedTuple):
 class Aligner:
     def __init__(self, observed: Observed) -> None:
         self.observed = observed
-        self.unit = UNIT[observed.nucleus]
+        self.unit = observed.unit
         self.table = self._table()
 
     def _table(self) -> NDArray[np.int16]:

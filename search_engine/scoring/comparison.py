@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.lines import FICKLE, QUATERNARY
-from search_engine.scoring.alignment import UNIT
 from search_engine.scoring.candidates import FAR, Candidates
 from search_engine.scoring.observation import Observed
 from search_engine.scoring.pairing import pair_freely, pair_in_order
@@ -68,7 +67,7 @@ def compare(observed: Observed, candidates: Candidates, offset: Floats, width: F
     informative = paired & (observed.types != observed.source.visible)[:, None] & (np.bitwise_count(types) < 4)
     agree = types & observed.types[:, None] != 0
     counts_agreeing, counts_differing = _compare_counts(observed, candidates, partner, found, moved)
-    margin = 3 * UNIT[observed.nucleus]
+    margin = 3 * observed.unit
     return Comparison(
         partner=partner,
         difference=np.where(paired, difference - offset, 0.0),
@@ -101,7 +100,7 @@ def compare(observed: Observed, candidates: Candidates, offset: Floats, width: F
 def pair_gains(observed: Observed, candidates: Candidates, offset: Floats, width: Floats) -> NDArray[np.float32]:
     """(query lines, reference lines, candidates): what a pair earns over leaving both lines alone."""
     single = np.float32
-    width = np.maximum(width, 0.3 * UNIT[observed.nucleus])
+    width = np.maximum(width, 0.3 * observed.unit)
     gain = observed.shift.astype(single)[:, None, None] - (candidates.shift + offset).astype(single)
     gain *= gain
     gain *= (1 / (3 * width**2)).astype(single)
@@ -146,7 +145,7 @@ def _compare_counts(
     own = np.where(partner >= 0, candidates.atoms[partner, columns], 0)
     # One multiplet often holds several of the reference's lines.
     nearest = _nearest(observed.shift, moved)
-    hiding = ~found & (np.abs(moved - observed.shift[nearest]) < 3 * UNIT[observed.nucleus])
+    hiding = ~found & (np.abs(moved - observed.shift[nearest]) < 3 * observed.unit)
     extra = np.bincount((nearest * count + columns).ravel(), (candidates.atoms * hiding).ravel(), lines * count)
     known = (given > 0) & (own > 0)
     agree = known & (given >= own) & (given <= own + extra.reshape(lines, count))

@@ -1,6 +1,7 @@
 """From scores to probabilities and a verdict."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,39 @@ from numpy.typing import NDArray
 
 from search_engine.answer import Verdict
 from search_engine.index.segment import STEREO_BITS
-from search_engine.lines import Nucleus
 from search_engine.scoring.parameters import Calibration, Floats
-from search_engine.scoring.ranking import Bench, Scores
+from search_engine.scoring.ranking import Ranking
 
 # However empty the library is, a fit must stand out among this many compounds that the sample could be.
-LOG_RIVALS = math.log(1e6)
+LOG_RIVALS = math.log(1e5)
 MAX_LEAD = 12.0  # nats; a small library gives any hit a long lead
+
+
+class Grounds(NamedTuple):
+    """What tells a true best hit from the nearest analogue of an absent compound."""
+
+    kind: str  # of the best hit's main evidence: 13C, HSQC or 1H
+    features: dict[str, float]
+    ratio: float  # its log-likelihood ratio
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    probability: Floats  # of each compound
+    best: float  # of the best hit and its stereoisomers together
+
+
+def judge(ranking: Ranking, calibrations: Mapping[str, Calibration]) -> Judgement:
+    total, skeleton, grounds = ranking.scores.total[:-1], skeletons(ranking.identities), grounds_of(ranking)
+    calibration = calibrations[grounds.kind]
+    log_odds = sum(weight * grounds.features[name] for name, weight in calibration.weights.items())
+    present = float(presence(log_odds, grounds.ratio))
+    probability = present * shares(total, skeleton, calibration.sharpness)
+    best = float(probability[skeleton == skeleton[total.argmax()]].sum())
+    # Any larger molecule could hold the lines of a partial query.
+    if best >= calibration.match and not any(bench.observed.partial for bench in ranking.benches.values()):
+        return Judgement("match", probability, best)
+    return Judgement("possible" if present >= calibration.possible else "none", probability, best)
 
 
 def skeletons(identities: NDArray[np.uint64]) -> NDArray[np.intp]:
@@ -27,49 +54,39 @@ def shares(total: Floats, skeleton: NDArray[np.intp], sharpness: float) -> Float
     weight = np.exp(sharpness * (total - total.max())) + 1e-300
     best = np.zeros(skeleton.max() + 1)
     np.maximum.at(best, skeleton, weight)
-    return np.asarray(best[skeleton] / best.sum() * weight / np.bincount(skeleton, weight)[skeleton])
+    return np.asarray(best[skeleton] / best.sum() * (weight / np.bincount(skeleton, weight)[skeleton]))
 
 
-def features(benches: dict[Nucleus, Bench], scores: Scores, skeleton: NDArray[np.intp]) -> dict[str, float]:
-    """What tells a true best hit from the nearest analogue of an absent compound."""
-    total = scores.total[:-1]
+def presence(log_odds: Floats | float, ratio: Floats | float) -> Floats:
+    """The probability that the sample is one of the candidates, and neither an analogue nor a chance fit."""
+    return np.asarray(np.exp(-np.logaddexp(0, np.logaddexp(-log_odds, LOG_RIVALS - ratio))))
+
+
+def grounds_of(ranking: Ranking) -> Grounds:
+    identities, benches, scores = ranking
+    total, skeleton = scores.total[:-1], skeletons(identities)
     top = int(total.argmax())
     nucleus = next(nucleus for nucleus, column in scores.column.items() if column[top] >= 0)
-    comparison, column = benches[nucleus].comparison, scores.column[nucleus][top]
-    lines = max(int(np.count_nonzero(~benches[nucleus].observed.suspect)), 1)
-    shortfall = max(float(scores.total[-1] - total[top] + scores.prior[top]), 0.0)
-    lead = float(total[top] - total[skeleton != skeleton[top]].max(initial=0.0))
-    return {
+    observed, comparison, column = benches[nucleus].observed, benches[nucleus].comparison, scores.column[nucleus][top]
+    paired = comparison.partner[:, column] >= 0
+    lines, shortfall = max(int(np.count_nonzero(~observed.suspect)), 1), max(scores.shortfall[nucleus].item(top), 0)
+    lead = total[top] - total[skeleton != skeleton[top]].max(initial=0.0)
+    apart = np.abs(comparison.difference[:, column]) / observed.unit
+    features = {
         "constant": 1.0,
+        "lines": math.log(min(lines, 25)),
         "shortfall_per_line": min(shortfall / lines, 8.0),
-        "shortfall": min(shortfall, 60.0),
-        "lead": min(max(lead, 0.0), MAX_LEAD),
-        "lines": math.log(lines),
-        "lost": min(float(comparison.lost[:, column].sum()), 2.0),
-        "strays": min(float(((comparison.partner[:, column] < 0) & ~benches[nucleus].observed.suspect).sum()), 2.0),
+        "lead": float(np.clip(lead, 0, MAX_LEAD)),
+        "lost": min(float(comparison.lost[:, column].sum()), 3.0),
+        "strays": min(float((~paired & ~observed.suspect).sum()), 3.0),
+        "worst_pair": math.log(apart.max() + 0.3),
+        "unlisted": min(comparison.unlisted.item(column), 3.0),
+        "untidied": float(comparison.untidied[column]),
     }
+    kind = "HSQC" if nucleus == "13C" and not observed.shows_fickle else nucleus
+    return Grounds(kind, features, min(total.item(top) - scores.prior.item(top), sum(_ratios_of(ranking, top))))
 
 
-def presence(found: dict[str, float], best: float, calibration: Calibration) -> float:
-    """The probability that the sample is one of the candidates."""
-    log_odds = sum(weight * found[name] for name, weight in calibration.weights.items())
-    return float(np.exp(-np.logaddexp(0, np.logaddexp(-log_odds, LOG_RIVALS - best))))
-
-
-class Judgement(NamedTuple):
-    verdict: Verdict
-    probability: Floats  # of each compound
-    best: float  # of the best hit and its stereoisomers together
-
-
-def judge(
-    identities: NDArray[np.uint64], benches: dict[Nucleus, Bench], scores: Scores, calibration: Calibration
-) -> Judgement:
-    total, skeleton = scores.total[:-1], skeletons(identities)
-    present = presence(features(benches, scores, skeleton), total.max(), calibration)
-    probability = present * shares(total, skeleton, calibration.sharpness)
-    best = float(probability[skeleton == skeleton[total.argmax()]].sum())
-    # Any larger molecule could hold the lines of a partial query.
-    if best >= calibration.match and not any(bench.observed.partial for bench in benches.values()):
-        return Judgement("match", probability, best)
-    return Judgement("possible" if present >= calibration.possible else "none", probability, best)
+def _ratios_of(ranking: Ranking, compound: int) -> list[float]:
+    """Only what was really compared: a total may include credit for a spectrum that the reference lacks."""
+    return [ratio.item(compound) for ratio in ranking.scores.ratio.values() if not np.isnan(ratio[compound])]

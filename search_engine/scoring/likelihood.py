@@ -10,6 +10,7 @@ import numpy as np
 from search_engine.scoring.comparison import Comparison, Flags, median
 from search_engine.scoring.parameters import Combination, Errors, Floats, NucleusModel
 
+SHORT_LIST = 8  # lines; a longer list has strays in proportion
 EXCHANGEABLE_RANGE = 12.0  # ppm over which an OH or NH may turn up
 
 
@@ -71,11 +72,12 @@ def _faults(comparison: Comparison, model: NucleusModel, partial: bool) -> Float
     hidden = model.overlap_odds / (1 + (comparison.to_query / model.overlap_width) ** 2)
     reference = np.log(np.where(present, np.where(comparison.lost, odds + hidden, 1) / (1 + odds), 1)).sum(axis=1)
 
-    expected = by_class(faults.strays) + comparison.unlisted * model.strays_per_unlisted
+    strays = by_class(faults.strays) * max(len(comparison.partner) / SHORT_LIST, 1)
+    expected = strays + comparison.unlisted * model.strays_per_unlisted
     exchanging = comparison.exchangeable * model.strays_per_exchangeable
     rate = model.split_rate + model.splits_per_unresolved * comparison.unresolved
     split = rate / (np.pi * model.split_width * (1 + (comparison.to_reference / model.split_width) ** 2))
-    even = by_class(faults.strays) * model.even_strays / (1 + model.even_strays)
+    even = strays * model.even_strays / (1 + model.even_strays)
     span = model.background.step * len(model.background.density)
     density = (
         (expected - even) * comparison.background

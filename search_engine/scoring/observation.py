@@ -49,6 +49,11 @@ class Observed:
         return self.source.nucleus
 
     @property
+    def unit(self) -> float:
+        """The ppm that mean as much for this nucleus as 1 ppm does for 13C."""
+        return 1.0 if self.nucleus == "13C" else 0.07
+
+    @property
     def suspect(self) -> NDArray[np.bool_]:
         """Lines that are likelier to be solvent, water or TMS than a chance line of the compound."""
         return self.contaminant > len(self.shift) * self.background
@@ -72,13 +77,6 @@ class Observed:
 class Observation:
     nuclei: dict[Nucleus, Observed]
     set_aside: list[SetAside]
-
-    @property
-    def kind(self) -> str:
-        """Which calibration applies."""
-        if "13C" not in self.nuclei:
-            return "1H"
-        return "13C" if self.nuclei["13C"].source.visible & QUATERNARY else "HSQC"
 
 
 def observe(spectra: Sequence[Spectrum], partial: bool = False) -> Observation:

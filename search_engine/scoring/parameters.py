@@ -41,7 +41,7 @@ class Faults(msgspec.Struct, frozen=True):
     lost: list[float]
     lost_fickle: list[float]
     lost_outside: list[float]  # beyond the query's first or last line: a cropped window
-    strays: list[float]  # expected in one list
+    strays: list[float]  # expected in a short list
 
 
 class NucleusModel(msgspec.Struct, frozen=True):
@@ -97,7 +97,7 @@ class Parameters(msgspec.Struct, frozen=True):
     nuclei: dict[Nucleus, NucleusModel]
     combination: Combination
     prior: Prior
-    calibrations: dict[str, Calibration]  # by `Observation.kind`
+    calibrations: dict[str, Calibration]  # by `confidence.Grounds.kind`
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,9 +16,11 @@ from search_engine.scoring.comparison import Comparison, compare
 from search_engine.scoring.likelihood import attached_proton_ratio, log_likelihood_ratio
 from search_engine.scoring.observation import Observation, Observed
 from search_engine.scoring.parameters import Combination, Floats, Parameters, Prior
-from search_engine.scoring.shortlist import Effort, Source, shortlist
+from search_engine.scoring.shortlist import Effort, Shortlister, Source
 
 USUAL_MASS = 200.0
+CROWD = 25  # the rank that stands for "fits by chance"
+CLEAR_LEAD = 12.0  # nats above the crowd at which nothing outside the short list can catch up
 
 
 @dataclass(frozen=True)
@@ -44,19 +47,40 @@ class Scores:
     total: Floats
     prior: Floats  # the part of the total that is not from the spectra
     ratio: dict[Nucleus, Floats]  # of the best list of that nucleus; NaN if it did not count
+    shortfall: dict[Nucleus, Floats]  # of that list's own lines from a perfect fit
     column: dict[Nucleus, NDArray[np.intp]]  # that list on its bench; -1 if it did not count
 
 
-def lay_out(
-    observation: Observation, sources: Sequence[Source], effort: Effort
-) -> tuple[NDArray[np.uint64], dict[Nucleus, Bench]]:
-    """The shortlisted identities, ascending, and their benches."""
-    aligners = [Aligner(observed) for observed in observation.nuclei.values()]
+class Ranking(NamedTuple):
+    identities: NDArray[np.uint64]  # ascending
+    benches: dict[Nucleus, Bench]
+    scores: Scores
+
+
+def rank(observation: Observation, sources: Sequence[Source], hits: int, parameters: Parameters) -> Ranking | None:
+    """Score a short list and, unless one compound stands far above it, a long one. None if nothing can be compared."""
+    listers = [Shortlister(sources, observed) for observed in observation.nuclei.values()]
+    wanted = max(hits, 50) * 6 // 5
+    ranking = rank_with(listers, Effort(aligned=15 * wanted, scored=wanted), parameters)
+    if ranking is None or len(ranking.identities) < wanted:
+        return ranking
+    total = np.sort(ranking.scores.total[:-1])
+    if total[-1] - max(total[-CROWD], 0) > CLEAR_LEAD:
+        return ranking
+    # A full score costs in proportion to the square of the lines, and long lists screen well.
+    lines = len(listers[0].aligner.observed.shift)
+    scored = max(int(np.clip(150_000 // lines**2, 200, 1500)), 2 * wanted)
+    return rank_with(listers, Effort(aligned=max(8 * scored, 4000), scored=scored), parameters)
+
+
+def rank_with(listers: Sequence[Shortlister], effort: Effort, parameters: Parameters) -> Ranking | None:
     # Beside carbons, protons matter most for finding compounds that have no carbon spectrum.
     efforts = [effort, Effort(effort.aligned // 3, effort.scored // 4)]
-    lists = [shortlist(sources, aligner, each) for aligner, each in zip(aligners, efforts, strict=False)]
-    identities = np.unique(np.concatenate(lists))
-    return identities, {aligner.observed.nucleus: bench(identities, sources, aligner) for aligner in aligners}
+    identities = np.unique(np.concatenate([lister.best(each) for lister, each in zip(listers, efforts, strict=False)]))
+    if not len(identities):
+        return None
+    benches = {each.aligner.observed.nucleus: bench(identities, each.sources, each.aligner) for each in listers}
+    return Ranking(identities, benches, score(benches, parameters))
 
 
 def bench(identities: NDArray[np.uint64], sources: Sequence[Source], aligner: Aligner) -> Bench:
@@ -90,31 +114,31 @@ def _rows_of(identities: NDArray[np.uint64], source: Source, nucleus: Nucleus) -
 
 
 def score(benches: dict[Nucleus, Bench], parameters: Parameters) -> Scores:
-    ratios, columns = {}, {}
+    ratios, shortfalls, columns = {}, {}, {}
     for nucleus, each in benches.items():
-        ratio = _ratios(each, parameters)
+        ratio = bare = _ratios(each, parameters)
+        if each.observed.has_cross_peaks:
+            joint = parameters.combination
+            ratio = bare + joint.attached_weight * attached_proton_ratio(each.comparison, joint)
         columns[nucleus] = _best_columns(ratio, each)
+        shortfalls[nucleus] = bare[-1] - bare[columns[nucleus]]
         ratios[nucleus] = np.where(columns[nucleus] >= 0, ratio[columns[nucleus]], np.nan)
     prior = log_prior(*fame(benches), parameters.prior)
     if len(benches) == 1:
-        return Scores(next(iter(ratios.values())) + prior, prior, ratios, columns)
+        return Scores(next(iter(ratios.values())) + prior, prior, ratios, shortfalls, columns)
     # Protons that were compared as cross peaks must not count again as a list.
     cross_peaks = ~np.isnan(benches["13C"].comparison.proton_difference[0]).all(axis=0)
     counted = (columns["13C"] >= 0) & cross_peaks[columns["13C"]]
     total = combine(ratios["13C"], ratios["1H"], counted, (ratios["13C"][-1], ratios["1H"][-1]), parameters.combination)
     ratios["1H"][counted], columns["1H"][counted] = np.nan, -1
-    return Scores(total + prior, prior, ratios, columns)
+    return Scores(total + prior, prior, ratios, shortfalls, columns)
 
 
 def _ratios(bench: Bench, parameters: Parameters) -> Floats:
-    observed, joint = bench.observed, parameters.combination
-    model = parameters.nuclei[observed.nucleus]
-    if not observed.has_cross_peaks:
-        return log_likelihood_ratio(bench.comparison, model, observed.partial)
-    if not observed.shows_fickle:
-        model = msgspec.structs.replace(model, overlap_width=model.overlap_width * joint.blur)
-    protons = joint.attached_weight * attached_proton_ratio(bench.comparison, joint)
-    return log_likelihood_ratio(bench.comparison, model, observed.partial) + protons
+    observed, model = bench.observed, parameters.nuclei[bench.observed.nucleus]
+    if observed.has_cross_peaks and not observed.shows_fickle:
+        model = msgspec.structs.replace(model, overlap_width=model.overlap_width * parameters.combination.blur)
+    return log_likelihood_ratio(bench.comparison, model, observed.partial)
 
 
 def fame(benches: dict[Nucleus, Bench]) -> tuple[NDArray[np.bool_], Floats]:

@@ -13,6 +13,11 @@ from search_engine.scoring.alignment import Aligner
 from search_engine.scoring.observation import Observed
 
 BARRED = np.int16(-32_000)
+# What the screen charges, in its own half nats, for each line that a reference has too many or too few.
+SURPLUS_COST, DEFICIT_COST = np.int16(4), np.int16(2)
+SAME_NUMBER_BONUS = np.int16(6)
+SCREEN_SHARE = 0.4  # nats in the rough score for each of those
+UNLISTED_CREDIT = 3.0  # nats for each query line that an incomplete reference may simply lack
 
 
 class Source(NamedTuple):
@@ -21,55 +26,64 @@ class Source(NamedTuple):
 
 
 class Effort(NamedTuple):
-    aligned: int = 3000  # rows that pass the screen
-    scored: int = 100  # compounds that pass the alignment
+    aligned: int  # rows that pass the screen
+    scored: int  # compounds that pass the alignment
 
 
-def shortlist(sources: Sequence[Source], aligner: Aligner, effort: Effort) -> NDArray[np.uint64]:
-    """Identities of the compounds whose lines of one nucleus fit best."""
-    shelves = [source.sieve.segment.shelves[aligner.observed.nucleus] for source in sources]
-    screens = [_screen(shelf, source.sieve, aligner.observed) for shelf, source in zip(shelves, sources, strict=True)]
-    while True:
-        chosen, exhausted = _choose(sources, shelves, screens, aligner, effort)
-        if exhausted or len(chosen) == effort.scored:
-            return np.array(list(chosen), np.uint64)
-        # Too many survivors lacked the substructure or were the same compound: let more through.
-        effort = effort._replace(aligned=effort.aligned * 4)
+class Shortlister:
+    """Screens every row once; `best` may then be asked for a short list and, if need be, a longer one."""
+
+    def __init__(self, sources: Sequence[Source], observed: Observed) -> None:
+        self.sources, self.aligner = sources, Aligner(observed)
+        self.shelves = [source.sieve.segment.shelves[observed.nucleus] for source in sources]
+        self.screens = [_screen(shelf, s.sieve, observed) for shelf, s in zip(self.shelves, sources, strict=True)]
+
+    def best(self, effort: Effort) -> NDArray[np.uint64]:
+        """Identities of the compounds whose lines of this nucleus fit best."""
+        aligned = effort.aligned
+        while True:
+            chosen: set[int] = set()
+            survivors = self._survivors(aligned)
+            for position, row in zip(*survivors, strict=True):
+                shelf = self.shelves[position]
+                if self.sources[position].sieve.confirm(shelf.record.item(row)):
+                    chosen.add(shelf.identity.item(row))
+                    if len(chosen) == effort.scored:
+                        break
+            if len(chosen) == effort.scored or len(survivors[0]) < aligned:
+                return np.array(list(chosen), np.uint64)
+            aligned *= 4  # too many lacked the substructure, or were the same compound
+
+    def _survivors(self, count: int) -> tuple[list[int], list[int]]:
+        """Shelf and row of those that pass the screen, best aligned first."""
+        picks = [screen.best_rows(score, count) for score in self.screens]
+        screened = np.concatenate([score[rows] for rows, score in zip(picks, self.screens, strict=True)])
+        kept = screen.best_rows(screened, count)
+        kept = kept[screened[kept] > BARRED]
+        origin = np.repeat(np.arange(len(picks)), [len(rows) for rows in picks])[kept]
+        rows, rough = np.concatenate(picks)[kept], screened[kept] * SCREEN_SHARE
+        for position, shelf in enumerate(self.shelves):
+            # The screen asks whether each query line is explained, the alignment whether each reference line is.
+            if (own := origin == position).any():
+                rough[own] += self.aligner.align(shelf, rows[own]).score
+                deficit = (len(self.aligner.observed.shift) - shelf.size[rows[own]]).clip(min=0)
+                rough[own] += UNLISTED_CREDIT * np.minimum(shelf.unlisted[rows[own]], deficit)
+        order = np.argsort(-rough, kind="stable")
+        return origin[order].tolist(), rows[order].tolist()
 
 
 def _screen(shelf: Shelf, sieve: Sieve, observed: Observed) -> NDArray[np.int16]:
     score = screen.add_rows(shelf.table, screen.GRIDS[observed.nucleus].bin_of(observed.shift))
-    np.minimum(score, shelf.ceiling, out=score)
     lines = shelf.size if observed.shows_fickle else shelf.firm
-    score -= lines if observed.partial else lines * np.int16(screen.LINE_COST * screen.PER_NAT)
+    surplus = lines - np.int16(np.count_nonzero(~observed.suspect))
+    if observed.partial:
+        score -= np.maximum(surplus, surplus * np.int16(-8))
+    else:
+        if not observed.source.window:  # else the surplus may lie outside it
+            score += (surplus == 0) * SAME_NUMBER_BONUS
+        score -= np.maximum(surplus * SURPLUS_COST, surplus * -DEFICIT_COST)
     allowed = sieve.rows(shelf)
     if allowed is not None:  # arithmetic, because assigning through a mask is ten times slower
         score *= allowed
         score += ~allowed * BARRED
     return score
-
-
-def _choose(
-    sources: Sequence[Source], shelves: list[Shelf], screens: list[NDArray[np.int16]], aligner: Aligner, effort: Effort
-) -> tuple[dict[int, None], bool]:
-    picks = [screen.best_rows(score, effort.aligned) for score in screens]
-    picks = [rows[score[rows] > BARRED] for rows, score in zip(picks, screens, strict=True)]
-    screened = np.concatenate([score[rows] for rows, score in zip(picks, screens, strict=True)])
-    kept = screen.best_rows(screened, effort.aligned)
-    origin = np.repeat(np.arange(len(picks)), [len(rows) for rows in picks])[kept]
-    rows, rough = np.concatenate(picks)[kept], screened[kept] / np.float32(screen.PER_NAT) * BLEND
-    for position, shelf in enumerate(shelves):
-        # The screen asks whether each query line is explained, the alignment whether each reference line is.
-        if (own := origin == position).any():
-            rough[own] += aligner.align(shelf, rows[own]).score
-    chosen: dict[int, None] = {}
-    order = np.argsort(-rough, kind="stable")
-    for position, row in zip(origin[order].tolist(), rows[order].tolist(), strict=True):
-        if sources[position].sieve.confirm(shelves[position].record.item(row)):
-            chosen[shelves[position].identity.item(row)] = None
-            if len(chosen) == effort.scored:
-                break
-    return chosen, len(kept) < effort.aligned
-
-
-BLEND = 1.0

@@ -68,8 +68,8 @@ def _form_fields(request: HttpRequest) -> dict[str, object]:
     fields: dict[str, object] = {name: request.POST[name] for name in request.POST}
     if "libraries" in fields:
         fields["libraries"] = request.POST.getlist("libraries")
-    if "limit" in fields:
-        fields["limit"] = parse_json(request.POST.get("limit", ""))
+    for name in fields.keys() & {"limit", "filters"}:
+        fields[name] = parse_json(request.POST.get(name, ""))
     return fields
 
 

@@ -5,10 +5,13 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from msgspec.structs import replace
 
+from nmr.models import Library
+from nmr.narrowing import check_substructure, read_filters
 from search_engine.decoding import convert
 from search_engine.errors import InputError
-from search_engine.query import Query
+from search_engine.query import Filters, Query
 from search_engine.reading import Upload, read_query
 from search_engine.solvents import SOLVENTS
 
@@ -19,8 +22,23 @@ def read_uploads(files: Iterable["UploadedFile[Any]"]) -> list[Upload]:
 
 def check_submission(query: Query, files: Sequence[Upload]) -> None:
     """Refuse bad typed input at once. Files are left for a worker to read."""
+    check_substructure(query.filters.substructure)
     if query.text.strip() or not files:
         read_query(query)
+
+
+def _typed(label: str, example: str) -> forms.CharField:
+    widget = forms.TextInput({"placeholder": f"e.g. {example}", "spellcheck": "false", "autocapitalize": "off"})
+    return forms.CharField(label=label, required=False, widget=widget)
+
+
+def _mass(label: str) -> forms.FloatField:
+    errors = {"invalid": "Write the mass as a number, like 194.2."}
+    return forms.FloatField(label=label, required=False, widget=forms.TextInput, error_messages=errors)
+
+
+def _library_choices() -> list[tuple[str, str]]:
+    return list(Library.objects.filter(enabled=True).order_by("name").values_list("name", "name"))
 
 
 class SearchForm(forms.Form):
@@ -36,17 +54,36 @@ class SearchForm(forms.Form):
     nucleus = forms.ChoiceField(required=False, choices=[("", "Detect"), ("13C", "¹³C"), ("1H", "¹H")])
     solvent = forms.ChoiceField(required=False, choices=[("", "Not given"), *((name, name) for name in SOLVENTS)])
 
+    partial = forms.BooleanField(label="These are only some of the compound’s peaks", required=False)
+    formula = _typed("Formula", "C8H10N4O2")
+    substructure = _typed("Substructure (SMILES or SMARTS)", "c1ccccc1")
+    min_mass = _mass("Lowest mass (g/mol)")
+    max_mass = _mass("Highest mass (g/mol)")
+    elements = _typed("With all these elements", "N, Cl")
+    without_elements = _typed("Without these elements", "S, Br")
+    reference_solvent = forms.ChoiceField(required=False, choices=[("", "Any"), *((name, name) for name in SOLVENTS)])
+    libraries = forms.MultipleChoiceField(required=False, choices=_library_choices, widget=forms.CheckboxSelectMultiple)
+    measured_only = forms.BooleanField(label="Measured reference spectra only", required=False)
+
     query: Query
     uploads: list[Upload]
+
+    def is_narrowed(self) -> bool:
+        return self.is_bound and bool(set(self.changed_data) - {"text", "file", "nucleus", "solvent"})
 
     def clean(self) -> None:
         if self.errors:
             return
-        fields = dict(self.cleaned_data)
-        file = fields.pop("file")
-        self.uploads = read_uploads([file] if file else [])
+        typed, filters = self.cleaned_data, Filters()
+        self.uploads = read_uploads([typed["file"]] if typed["file"] else [])
+        fields = {name: typed[name] for name in ("text", "nucleus", "solvent", "libraries") if typed[name]}
         try:
-            self.query = convert({name: value for name, value in fields.items() if value}, Query)
+            filters = read_filters(typed | {"solvent": typed["reference_solvent"]})
+        except InputError as error:
+            self.add_error(None, str(error))
+        try:
+            query = convert(fields | {"mode": "partial" if typed["partial"] else "compound"}, Query)
+            self.query = replace(query, filters=filters)
             check_submission(self.query, self.uploads)
         except InputError as error:
             self.add_error("text", str(error))

@@ -22,7 +22,7 @@ def build_reply(search: Search, results: Iterable[Result]) -> Reply:
         reply["error"] = search.error
     if search.status == Status.DONE:
         rest = dict(search.answer)
-        reply |= {"verdict": search.verdict, "query": {"spectra": rest.pop("spectra")}}
+        reply |= {"verdict": search.verdict, "query": rest.pop("query")}
         reply |= {"results": [_row(result) for result in results], **rest, "libraries": search.libraries}
     return reply
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from nmr.dispatch.ping import ping
 from nmr.models.searches import Result, Search, Status, Upload
+from nmr.narrowing import check_substructure
 from nmr.references import search_references
 from search_engine import reading
 from search_engine.decoding import convert
@@ -65,8 +66,12 @@ def _answer(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
     query = reading.read_query(convert(search.query, Query), files)
     if query.id is not None:
         search.label = query.id
+    check_substructure(query.filters.substructure)
     answer, credits = search_references(query)
     search.answer = msgspec.to_builtins(answer)
+    # From the query as read, because a file may bring options of its own.
+    asked = {"spectra": search.answer.pop("spectra"), "mode": query.mode, "filters": msgspec.to_builtins(query.filters)}
+    search.answer["query"] = asked | ({"libraries": query.libraries} if query.libraries else {})
     search.verdict = search.answer.pop("verdict")
     search.libraries = msgspec.to_builtins(credits)
     search.status = Status.DONE

@@ -1,0 +1,68 @@
+"""Parts of a reply in words, the same on the results page and on the command line."""
+
+from decimal import ROUND_HALF_UP, Decimal
+
+from nmr.replies import Reply
+
+FILTERS = {
+    "formula": "formula {}",
+    "min_mass": "at least {:g} g/mol",
+    "max_mass": "at most {:g} g/mol",
+    "elements": "with {}",
+    "without_elements": "without {}",
+    "substructure": "substructure {}",
+    "solvent": "references in {}",
+    "measured_only": "measured spectra only",
+}
+
+
+def percentage(probability: str) -> str:
+    percent = Decimal(probability) * 100
+    return "<1%" if percent < 1 else f"{percent.quantize(Decimal(1), ROUND_HALF_UP)}%"
+
+
+def advice(reply: Reply) -> str:
+    """What the verdict means for the chemist."""
+    query = reply["query"]
+    if reply["verdict"] == "none":
+        narrowed = query.get("filters") or query.get("libraries")
+        return "Your compound may not be in the libraries" + (", or the filters may exclude it." if narrowed else ".")
+    if reply["verdict"] == "match":
+        return "Your shifts fit this reference closely, and clearly better than any other compound that was searched."
+    if query.get("mode") == "partial":
+        return "This reference has peaks like yours, but part of a spectrum cannot identify a compound."
+    return "This reference fits best, but the shifts do not settle it. Compare the candidates before you rely on one."
+
+
+def narrowing(query: Reply) -> str:
+    """The mode, filters and choice of libraries in force; empty if there are none."""
+    parts = ["partial peak list"] if query.get("mode") == "partial" else []
+    for name, value in query.get("filters", {}).items():
+        parts.append(FILTERS[name].format(", ".join(value) if isinstance(value, list) else value))
+    if query.get("libraries"):
+        parts.append(f"only in {', '.join(query['libraries'])}")
+    return "; ".join(parts)
+
+
+def fit(evidence: Reply) -> str:
+    paired = len(evidence["pairs"])
+    text = f"{evidence['nucleus']}: {paired} of {paired + len(evidence['unpaired_query'])} peaks matched"
+    if lost := len(evidence["unpaired_reference"]):
+        text += f", {lost} more in the reference"
+    if paired:
+        places = 2 if evidence["nucleus"] == "13C" else 3
+        deviation, offset = evidence["mean_deviation"], evidence["offset"]
+        text += f"; mean deviation {deviation:.{places}f} ppm after an offset of {offset:+z.{places}f} ppm"
+    return text
+
+
+def pairing(evidence: Reply) -> list[tuple[str, str, str]]:
+    """Query shift, reference shift, and their difference after the offset, by ascending shift."""
+    offset, places = evidence["offset"], 2 if evidence["nucleus"] == "13C" else 3
+    rows = [
+        (ours, (f"{ours:g}", f"{theirs:g}", f"{ours - theirs - offset:+z.{places}f}"))
+        for ours, theirs in evidence["pairs"]
+    ]
+    rows += [(ours, (f"{ours:g}", "none", "")) for ours in evidence["unpaired_query"]]
+    rows += [(theirs + offset, ("none", f"{theirs:g}", "")) for theirs in evidence["unpaired_reference"]]
+    return [row for _, row in sorted(rows)]

@@ -65,10 +65,13 @@ class Aligner:
         bins = self._bins(shelf, lines)
         totals, shown = np.tile(PRIOR, (len(rows), 1)), np.zeros(len(rows), np.int16)
         first = 0
-        for count in reaching[:300].tolist():  # more lines could overflow
-            totals[:count] += self.table.take(bins[first : first + count], axis=0)
-            shown[:count] += bins[first : first + count] < len(_GRID)
-            first += count
+        if self.observed.partial:
+            totals += self._best_for_each_line(bins, reaching, len(rows))
+        else:
+            for count in reaching[:300].tolist():  # more lines could overflow
+                totals[:count] += self.table.take(bins[first : first + count], axis=0)
+                shown[:count] += bins[first : first + count] < len(_GRID)
+                first += count
         guess = totals.argmax(axis=1)
         score = totals[np.arange(len(rows)), guess].astype(np.float32) / PER_NAT
         # Lines beyond the query's number cannot all pair, though each found a neighbour.
@@ -76,6 +79,21 @@ class Aligner:
         score = np.where(score > 0, score * (1 - surplus / np.maximum(shown, 1)), score).astype(np.float32)
         back = np.argsort(order)
         return Alignment(score[back], *(GUESSES[guess[back]] * self.unit).T)
+
+    def _best_for_each_line(self, bins: NDArray[np.intp], reaching: NDArray[np.intp], rows: int) -> NDArray[np.int16]:
+        """(rows, guesses) for a partial query: each of its lines earns once, however many crowd around it."""
+        shifts = self.observed.shift / self.unit
+        owner = np.searchsorted((shifts[1:] + shifts[:-1]) / 2, _GRID).take(bins, mode="clip")
+        row = np.concatenate([reaching[:0], *map(np.arange, reaching)])
+        earning = self.table.any(axis=1)[bins]
+        totals = np.zeros((rows, len(GUESSES)), np.int16)
+        for line in range(len(shifts)):
+            near = np.flatnonzero(earning & (owner == line))
+            best = np.zeros_like(totals)
+            for depth in np.split(near, np.flatnonzero(np.diff(row[near]) <= 0) + 1):  # no row twice in a part
+                best[row[depth]] = np.maximum(best[row[depth]], self.table[bins[depth]])
+            totals += best
+        return totals
 
     def _bins(self, shelf: Shelf, lines: NDArray[np.intp]) -> NDArray[np.intp]:
         shift = shelf.shift[lines]

@@ -13,8 +13,11 @@ from search_engine.scoring.parameters import Calibration, Floats
 from search_engine.scoring.ranking import Ranking
 
 # However empty the library is, a fit must stand out among this many compounds that the sample could be.
-LOG_RIVALS = math.log(1e5)
+LOG_RIVALS = math.log(3e4)
 MAX_LEAD = 12.0  # nats; a small library gives any hit a long lead
+# No query this short was there to calibrate on, and compounds outside the library would fit it as well.
+FEW_LINES, FEW_LINES_PRESENCE = 3, 0.5
+CONTAINED_WITHIN = 1.0  # in the nucleus's `unit`
 
 
 class Grounds(NamedTuple):
@@ -36,12 +39,28 @@ def judge(ranking: Ranking, calibrations: Mapping[str, Calibration]) -> Judgemen
     calibration = calibrations[grounds.kind]
     log_odds = sum(weight * grounds.features[name] for name, weight in calibration.weights.items())
     present = float(presence(log_odds, grounds.ratio))
+    observed = [bench.observed for bench in ranking.benches.values()]
+    if sum(np.count_nonzero(~each.suspect) for each in observed) <= FEW_LINES:
+        present = min(present, FEW_LINES_PRESENCE)
     probability = present * shares(total, skeleton, calibration.sharpness)
     best = float(probability[skeleton == skeleton[total.argmax()]].sum())
-    # Any larger molecule could hold the lines of a partial query.
-    if best >= calibration.match and not any(bench.observed.partial for bench in ranking.benches.values()):
+    possible = present >= calibration.possible
+    if observed[0].partial:  # never a match: any larger molecule could hold the lines
+        possible = possible or _holds_every_line(ranking, int(total.argmax()))
+    elif best >= calibration.match:
         return Judgement("match", probability, best)
-    return Judgement("possible" if present >= calibration.possible else "none", probability, best)
+    return Judgement("possible" if possible else "none", probability, best)
+
+
+def _holds_every_line(ranking: Ranking, compound: int) -> bool:
+    for nucleus, bench in ranking.benches.items():
+        if (column := ranking.scores.column[nucleus][compound]) >= 0:
+            observed, comparison = bench.observed, bench.comparison
+            apart = np.abs(comparison.difference[:, column] + comparison.offset[column]) / observed.unit
+            held = (comparison.partner[:, column] >= 0) & (apart <= CONTAINED_WITHIN)
+            if not held.any() or not (held | observed.suspect).all():
+                return False
+    return True
 
 
 def skeletons(identities: NDArray[np.uint64]) -> NDArray[np.intp]:
@@ -80,6 +99,8 @@ def grounds_of(ranking: Ranking) -> Grounds:
         "lost": min(float(comparison.lost[:, column].sum()), 3.0),
         "strays": min(float((~paired & ~observed.suspect).sum()), 3.0),
         "worst_pair": math.log(apart.max() + 0.3),
+        "median_pair": math.log(float(np.median(apart)) + 0.05),
+        "offset": math.log(abs(comparison.offset.item(column)) / observed.unit + 0.2),
         "unlisted": min(comparison.unlisted.item(column), 3.0),
         "untidied": float(comparison.untidied[column]),
     }

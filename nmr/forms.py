@@ -56,7 +56,7 @@ class SearchForm(forms.Form):
 
     partial = forms.BooleanField(label="These are only some of the compound’s peaks", required=False)
     formula = _typed("Formula", "C8H10N4O2")
-    substructure = _typed("Substructure (SMILES or SMARTS)", "c1ccccc1")
+    substructure = _typed("Substructure", "c1ccccc1, or SMARTS")
     min_mass = _mass("Lowest mass (g/mol)")
     max_mass = _mass("Highest mass (g/mol)")
     elements = _typed("With all these elements", "N, Cl")

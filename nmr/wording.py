@@ -60,9 +60,8 @@ def pairing(evidence: Reply) -> list[tuple[str, str, str]]:
     """Query shift, reference shift, and their difference after the offset, by ascending shift."""
     offset, places = evidence["offset"], 2 if evidence["nucleus"] == "13C" else 3
     rows = [
-        (ours, (f"{ours:g}", f"{theirs:g}", f"{ours - theirs - offset:+z.{places}f}"))
-        for ours, theirs in evidence["pairs"]
+        (ours, (str(ours), str(theirs), f"{ours - theirs - offset:+z.{places}f}")) for ours, theirs in evidence["pairs"]
     ]
-    rows += [(ours, (f"{ours:g}", "none", "")) for ours in evidence["unpaired_query"]]
-    rows += [(theirs + offset, ("none", f"{theirs:g}", "")) for theirs in evidence["unpaired_reference"]]
+    rows += [(ours, (str(ours), "none", "")) for ours in evidence["unpaired_query"]]
+    rows += [(theirs + offset, ("none", str(theirs), "")) for theirs in evidence["unpaired_reference"]]
     return [row for _, row in sorted(rows)]

@@ -94,7 +94,8 @@ def set_aside(benches: dict[Nucleus, Bench], scores: Scores, best: int) -> list[
 def notes(hits: list[Hit], totals: Floats, observation: Observation, verdict: Verdict) -> list[str]:
     found = []
     if (lines := sum(len(observed.shift) for observed in observation.nuclei.values())) <= FEW_LINES:
-        found.append(f"{lines} line{'s' * (lines > 1)} cannot single out a compound: many others would fit as well.")
+        few = f"{lines} line{'s' * (lines > 1)}"
+        found.append(f"With only {few}, a compound that is not in the libraries could fit as well as any that is.")
     if verdict == "none":
         return found
     best = hits[0]

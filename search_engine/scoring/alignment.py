@@ -85,7 +85,7 @@ class Aligner:
         shifts = self.observed.shift / self.unit
         owner = np.searchsorted((shifts[1:] + shifts[:-1]) / 2, _GRID).take(bins, mode="clip")
         row = np.concatenate([reaching[:0], *map(np.arange, reaching)])
-        earning = self.table.any(axis=1)[bins]
+        earning = np.count_nonzero(self.table, axis=1)[bins] > 0
         totals = np.zeros((rows, len(GUESSES)), np.int16)
         for line in range(len(shifts)):
             near = np.flatnonzero(earning & (owner == line))

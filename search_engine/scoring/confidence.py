@@ -15,8 +15,8 @@ from search_engine.scoring.ranking import Ranking
 # However empty the library is, a fit must stand out among this many compounds that the sample could be.
 LOG_RIVALS = math.log(3e4)
 MAX_LEAD = 12.0  # nats; a small library gives any hit a long lead
-# No query this short was there to calibrate on, and compounds outside the library would fit it as well.
-FEW_LINES, FEW_LINES_PRESENCE = 3, 0.5
+FEW_LINES = 3
+THIN_PRESENCE = 0.5  # the most that thin evidence can give
 CONTAINED_WITHIN = 1.0  # in the nucleus's `unit`
 
 
@@ -39,17 +39,24 @@ def judge(ranking: Ranking, calibrations: Mapping[str, Calibration]) -> Judgemen
     calibration = calibrations[grounds.kind]
     log_odds = sum(weight * grounds.features[name] for name, weight in calibration.weights.items())
     present = float(presence(log_odds, grounds.ratio))
-    observed = [bench.observed for bench in ranking.benches.values()]
-    if sum(np.count_nonzero(~each.suspect) for each in observed) <= FEW_LINES:
-        present = min(present, FEW_LINES_PRESENCE)
+    top = int(total.argmax())
+    if _is_thin(ranking, top):
+        present = min(present, THIN_PRESENCE)
     probability = present * shares(total, skeleton, calibration.sharpness)
-    best = float(probability[skeleton == skeleton[total.argmax()]].sum())
+    best = float(probability[skeleton == skeleton[top]].sum())
     possible = present >= calibration.possible
-    if observed[0].partial:  # never a match: any larger molecule could hold the lines
-        possible = possible or _holds_every_line(ranking, int(total.argmax()))
+    # A partial query is never a match: any larger molecule could hold its lines.
+    if any(bench.observed.partial for bench in ranking.benches.values()):
+        possible = possible or _holds_every_line(ranking, top)
     elif best >= calibration.match:
         return Judgement("match", probability, best)
     return Judgement("possible" if possible else "none", probability, best)
+
+
+def _is_thin(ranking: Ranking, compound: int) -> bool:
+    """Too few lines to single out any compound, or carbons that could not be checked and may well contradict it."""
+    lines = sum(int(np.count_nonzero(~bench.observed.suspect)) for bench in ranking.benches.values())
+    return lines <= FEW_LINES or ("13C" in ranking.benches and ranking.scores.column["13C"].item(compound) < 0)
 
 
 def _holds_every_line(ranking: Ranking, compound: int) -> bool:

@@ -64,6 +64,11 @@ def test_a_reference_with_one_spectrum_beats_an_analogue_with_both(only):
     assert wins(ask([carbon(SHIFTS), proton(PROTONS)], [record("target", only), ANALOGUE]))
 
 
+def test_protons_alone_make_no_match_while_the_querys_carbons_go_unchecked():
+    answer = ask([carbon(SHIFTS), proton(PROTONS)], [record("target", proton(PROTONS))])
+    assert (answer.verdict, ids(answer)[0]) == ("possible", "target")
+
+
 def test_a_lacking_spectrum_ranks_between_one_that_agrees_and_one_that_does_not():
     rivals = [record("lacks", CARBONS), record("differs", CARBONS, proton([1.9, 2.2, 5.4, 5.8, 8.8]))]
     assert ids(ask([carbon(SHIFTS), proton(PROTONS)], [TARGET, *rivals]))[:3] == ["target", "lacks", "differs"]

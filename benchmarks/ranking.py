@@ -70,12 +70,20 @@ def other_queries(records: Sequence[Record], segment: Segment) -> None:
         print(f"| {name} | {each:.1f} ms | {each / times['13C']:.1f} × |", flush=True)
 
 
+def after_edit(record: Record, segment: Segment) -> None:
+    """What a worker does when it learns of an edit, and its next search."""
+    start = time.perf_counter()
+    hit = search(Query(record.spectra), {"": [segment.without([record.id]), build_segment([record])]}).hits[0]
+    print(f"\nAn edited record is searched in {1000 * (time.perf_counter() - start):.0f} ms; it scores {hit.score}.")
+
+
 def screen_losses(name: str, queries: Sequence[Query], segment: Segment) -> None:
-    kept = 0
+    kept = mattered = 0
     for query in queries:
-        hit = search(query, {"": [segment]}).hits[0]
-        kept += hit.inchikey == best_identity(query, segment)
-    print(f"Best hit equals exhaustive scoring, {name}: {kept} of {len(queries)}", flush=True)
+        answer = search(query, {"": [segment]})
+        same = answer.hits[0].inchikey == best_identity(query, segment)
+        kept, mattered = kept + same, mattered + (not same and answer.verdict != "none")
+    print(f"{name}: exhaustive best hit kept in {kept} of {len(queries)}; {mattered} lost with a verdict", flush=True)
 
 
 def noting_carbons(records: Iterable[Record], lists: list[list[float]]) -> Iterator[Record]:
@@ -89,7 +97,7 @@ def main() -> None:
     parser.add_argument("library", type=Path)
     parser.add_argument("--spectra", type=int, nargs="+", default=[33_000], help="13C spectra in each library")
     parser.add_argument("--exhaustive", action="store_true", help="also score everything, which takes minutes")
-    parser.add_argument("--queries", type=Path, nargs="*", default=[], help="JSON Lines to score exhaustively too")
+    parser.add_argument("--queries", type=Path, nargs="*", default=[], help="to score exhaustively on the smallest")
     options = parser.parse_args()
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
@@ -103,10 +111,11 @@ def main() -> None:
             print(f"The index takes {path.stat().st_size / 1e6:,.0f} MB and opens in {opening:.1f} ms.\n")
             beside_peers(records, segment, references)
             other_queries(records, segment)
+            after_edit(records[0], segment)
             if options.exhaustive:
                 timed = [Query([each["13C"]]) for lines in (8, 25, 60) for each in samples(records, lines, QUERIES)]
                 screen_losses("the timed queries", timed, segment)
-            for file in options.queries:
+            for file in options.queries if size == min(options.spectra) else ():
                 spectra = [json.loads(line)["spectra"] for line in file.read_text().splitlines()]
                 screen_losses(file.stem, [Query(convert(each, list[Spectrum])) for each in spectra], segment)
 

@@ -19,7 +19,7 @@ from search_engine.scoring.parameters import Floats, NucleusModel, Parameters, P
 from search_engine.scoring.ranking import fame, log_prior, score
 
 MISLABELLED = 0.01  # some queries are wrong at the source; they must not drag the fit
-ABSENT_WEIGHT = 0.3
+ABSENT_WEIGHT = 0.08
 PULL = 1.0  # towards the starting values, for each squared log of the ratio to them
 # No query set has counts, so those numbers keep their starting values.
 FIXED = {"background", "predicted", "count_agrees", "count_differs"}

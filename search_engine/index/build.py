@@ -131,7 +131,8 @@ class ShelfBuilder:
         rows = np.array(self.rows, _ROW)
         rows["record"] = new_position[rows["record"]]
         old_start = np.cumsum(rows["size"], dtype=np.int64) - rows["size"]
-        order = np.argsort(rows["record"], kind="stable")
+        lengths = rows["size"] + rows["unlisted"]
+        order = np.lexsort((rows["record"], -lengths))
         columns: dict[str, Any] = {name: rows[name][order] for name in _ROW.names or ()}
         size = columns["size"]
         start = np.cumsum(size, dtype=np.int64) - size
@@ -142,6 +143,9 @@ class ShelfBuilder:
         return Shelf(
             **columns,
             identity=identities[columns["record"]],
+            by_identity=np.argsort(columns["record"], kind="stable").astype(np.int32),
+            sorted_identity=identities[np.sort(columns["record"])],
+            longer_than=len(rows) - np.cumsum(np.bincount(lengths, minlength=1)),
             start=start,
             table=table,
             shift=shift,

@@ -15,6 +15,7 @@ from search_engine.scoring.parameters import Floats, fitted
 PER_NAT = 2
 TOP = 18  # so that 14 rows add up within a byte
 PAIR_BONUS = 2.0  # nats for not leaving a line alone
+BARRED = np.int16(-32_000)  # the score of a row that a filter excludes
 CHUNK = 1 << 16  # rows built at once
 
 
@@ -69,13 +70,13 @@ def add_rows(table: NDArray[np.uint8], bins: NDArray[np.intp]) -> NDArray[np.int
 
 
 def best_rows(scores: NDArray[np.int16], count: int) -> NDArray[np.intp]:
-    """Positions of the `count` highest scores, ascending; earlier rows win ties."""
+    """Positions of the `count` highest scores that are not BARRED, ascending; earlier rows win ties."""
     rows = np.arange(0)
     if len(scores) > 40 * count:  # a threshold from a sample spares a partition of everything
-        sample = scores[::20]
-        rows = np.flatnonzero(scores >= np.partition(sample, -(count // 15 + 4))[-(count // 15 + 4)])
+        threshold = np.partition(scores[::20], -(count // 15 + 4))[-(count // 15 + 4)]
+        rows = np.flatnonzero(scores >= threshold) if threshold > BARRED else rows
     if len(rows) < count:
-        rows = np.arange(len(scores))
+        rows = np.flatnonzero(scores > BARRED)
         if len(rows) <= count:
             return rows
     values = scores[rows]

@@ -14,7 +14,7 @@ from search_engine.index.storage import Arrays, DamagedIndexError, map_arrays, w
 from search_engine.lines import NUCLEI, Nucleus
 from search_engine.solvents import SOLVENTS
 
-FORMAT = 1  # raise it when a column or the screen's table changes, so that old files are built again
+FORMAT = 3  # raise it when a column or the screen's table changes, so that old files are built again
 SOLVENT_CODES: list[str | None] = [None, *SOLVENTS]
 
 
@@ -49,10 +49,13 @@ class Compounds:
 
 @dataclass(frozen=True)
 class Shelf:
-    """The line lists of one nucleus: one row for each list, in the order of their records."""
+    """The line lists of one nucleus: one row for each list, longest first."""
 
     record: NDArray[np.int32]
     identity: NDArray[np.uint64]
+    by_identity: NDArray[np.int32]  # the order of rows that sorts `identity`
+    sorted_identity: NDArray[np.uint64]
+    longer_than: NDArray[np.int64]  # for each n, how many rows have more than n lines, counting unlisted ones
     start: NDArray[np.int64]  # of the row's lines in the columns below
     size: NDArray[np.int16]
     firm: NDArray[np.int16]  # lines that are not FICKLE

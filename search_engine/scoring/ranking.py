@@ -60,22 +60,24 @@ class Ranking(NamedTuple):
 def rank(observation: Observation, sources: Sequence[Source], hits: int, parameters: Parameters) -> Ranking | None:
     """Score a short list and, unless one compound stands far above it, a long one. None if nothing can be compared."""
     listers = [Shortlister(sources, observed) for observed in observation.nuclei.values()]
-    wanted = max(hits, 50) * 6 // 5
-    ranking = rank_with(listers, Effort(aligned=15 * wanted, scored=wanted), parameters)
-    if ranking is None or len(ranking.identities) < wanted:
-        return ranking
-    total = np.sort(ranking.scores.total[:-1])
-    if total[-1] - max(total[-CROWD], 0) > CLEAR_LEAD:
-        return ranking
+    wanted = max(hits, 50) * 11 // 10
+    ranking = rank_with(listers, Effort(aligned=10 * wanted, scored=wanted, shortest=0.6), parameters)
+    if ranking and len(ranking.identities) >= wanted:
+        total = np.sort(ranking.scores.total[:-1])
+        if total[-1] - max(total[-CROWD], 0) > CLEAR_LEAD:
+            return ranking
     # A full score costs in proportion to the square of the lines, and long lists screen well.
     lines = len(listers[0].aligner.observed.shift)
     scored = max(int(np.clip(150_000 // lines**2, 200, 1500)), 2 * wanted)
-    return rank_with(listers, Effort(aligned=max(8 * scored, 4000), scored=scored), parameters)
+    aligned = max(8 * scored, 2500)
+    if sources[0].sieve.filters.substructure:  # each compound must be parsed, and the field is already narrow
+        scored = wanted
+    return rank_with(listers, Effort(aligned, scored), parameters)
 
 
 def rank_with(listers: Sequence[Shortlister], effort: Effort, parameters: Parameters) -> Ranking | None:
     # Beside carbons, protons matter most for finding compounds that have no carbon spectrum.
-    efforts = [effort, Effort(effort.aligned // 3, effort.scored // 4)]
+    efforts = [effort, Effort(effort.aligned // 3, effort.scored // 4, effort.shortest)]
     identities = np.unique(np.concatenate([lister.best(each) for lister, each in zip(listers, efforts, strict=False)]))
     if not len(identities):
         return None
@@ -106,9 +108,9 @@ def bench(identities: NDArray[np.uint64], sources: Sequence[Source], aligner: Al
 
 def _rows_of(identities: NDArray[np.uint64], source: Source, nucleus: Nucleus) -> Rows:
     shelf = source.sieve.segment.shelves[nucleus]
-    first = np.searchsorted(shelf.identity, identities)
-    count = np.searchsorted(shelf.identity, identities, "right") - first
-    rows = ranges(first, count)
+    first = np.searchsorted(shelf.sorted_identity, identities)
+    count = np.searchsorted(shelf.sorted_identity, identities, "right") - first
+    rows = shelf.by_identity[ranges(first, count)].astype(np.intp)
     allowed = source.sieve.rows(shelf, rows)
     return Rows(shelf, rows if allowed is None else rows[allowed])
 

@@ -12,7 +12,6 @@ from search_engine.index.segment import Shelf
 from search_engine.scoring.alignment import Aligner
 from search_engine.scoring.observation import Observed
 
-BARRED = np.int16(-32_000)
 # What the screen charges, in its own half nats, for each line that a reference has too many or too few.
 SURPLUS_COST, DEFICIT_COST = np.int16(4), np.int16(2)
 SAME_NUMBER_BONUS = np.int16(6)
@@ -28,22 +27,24 @@ class Source(NamedTuple):
 class Effort(NamedTuple):
     aligned: int  # rows that pass the screen
     scored: int  # compounds that pass the alignment
+    shortest: float = 0.0  # skip lists with less than this share of the query's lines
 
 
 class Shortlister:
-    """Screens every row once; `best` may then be asked for a short list and, if need be, a longer one."""
+    """Finds the compounds that fit one nucleus of a query."""
 
     def __init__(self, sources: Sequence[Source], observed: Observed) -> None:
         self.sources, self.aligner = sources, Aligner(observed)
         self.shelves = [source.sieve.segment.shelves[observed.nucleus] for source in sources]
-        self.screens = [_screen(shelf, s.sieve, observed) for shelf, s in zip(self.shelves, sources, strict=True)]
 
     def best(self, effort: Effort) -> NDArray[np.uint64]:
         """Identities of the compounds whose lines of this nucleus fit best."""
-        aligned = effort.aligned
+        aligned, observed = effort.aligned, self.aligner.observed
+        sieves = (source.sieve for source in self.sources)
+        screens = [_screen(*each, observed, effort.shortest) for each in zip(self.shelves, sieves, strict=True)]
         while True:
             chosen: set[int] = set()
-            survivors = self._survivors(aligned)
+            survivors = self._survivors(screens, aligned)
             for position, row in zip(*survivors, strict=True):
                 shelf = self.shelves[position]
                 if self.sources[position].sieve.confirm(shelf.record.item(row)):
@@ -54,12 +55,11 @@ class Shortlister:
                 return np.array(list(chosen), np.uint64)
             aligned *= 4  # too many lacked the substructure, or were the same compound
 
-    def _survivors(self, count: int) -> tuple[list[int], list[int]]:
+    def _survivors(self, screens: list[NDArray[np.int16]], count: int) -> tuple[list[int], list[int]]:
         """Shelf and row of those that pass the screen, best aligned first."""
-        picks = [screen.best_rows(score, count) for score in self.screens]
-        screened = np.concatenate([score[rows] for rows, score in zip(picks, self.screens, strict=True)])
+        picks = [screen.best_rows(score, count) for score in screens]
+        screened = np.concatenate([score[rows] for rows, score in zip(picks, screens, strict=True)])
         kept = screen.best_rows(screened, count)
-        kept = kept[screened[kept] > BARRED]
         origin = np.repeat(np.arange(len(picks)), [len(rows) for rows in picks])[kept]
         rows, rough = np.concatenate(picks)[kept], screened[kept] * SCREEN_SHARE
         for position, shelf in enumerate(self.shelves):
@@ -72,18 +72,21 @@ class Shortlister:
         return origin[order].tolist(), rows[order].tolist()
 
 
-def _screen(shelf: Shelf, sieve: Sieve, observed: Observed) -> NDArray[np.int16]:
-    score = screen.add_rows(shelf.table, screen.GRIDS[observed.nucleus].bin_of(observed.shift))
+def _screen(shelf: Shelf, sieve: Sieve, observed: Observed, shortest: float) -> NDArray[np.int16]:
+    """A score for each of the first rows."""
+    count = np.count_nonzero(~observed.suspect)
+    rows = slice(shelf.longer_than[min(int(shortest * count), len(shelf.longer_than) - 1)] if shortest else None)
+    score = screen.add_rows(shelf.table[:, rows], screen.GRIDS[observed.nucleus].bin_of(observed.shift))
     lines = shelf.size if observed.shows_fickle else shelf.firm
-    surplus = lines - np.int16(np.count_nonzero(~observed.suspect))
+    surplus = lines[rows] - np.int16(count)
     if observed.partial:
         score -= np.maximum(surplus, surplus * np.int16(-8))
     else:
         if not observed.source.window:  # else the surplus may lie outside it
             score += (surplus == 0) * SAME_NUMBER_BONUS
         score -= np.maximum(surplus * SURPLUS_COST, surplus * -DEFICIT_COST)
-    allowed = sieve.rows(shelf)
+    allowed = sieve.rows(shelf, rows)
     if allowed is not None:  # arithmetic, because assigning through a mask is ten times slower
         score *= allowed
-        score += ~allowed * BARRED
+        score += ~allowed * screen.BARRED
     return score

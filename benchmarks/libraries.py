@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -51,16 +52,19 @@ def _copy(record: Record, number: int, chance: random.Random) -> Record:
     return replace(record, id=f"{record.id}-{number}", spectra=spectra, structure=structure)
 
 
-def samples(records: Sequence[Record], lines: int, count: int, joint: bool = False) -> list[dict[str, Spectrum]]:
-    """Spectra by kind of compounds with about that many 13C lines. Every other one is not in the library."""
-    chance = random.Random(lines)
-    wanted = {"13C", "1H", "HSQC"} if joint else {"13C"}
-    usable = [{spectrum.kind: spectrum for spectrum in record.spectra} for record in records]
-    usable = [each for each in usable if wanted <= each.keys()]
-    chance.shuffle(usable)
-    usable.sort(key=lambda each: abs(len(each["13C"].shifts) - lines))
+class Sample(NamedTuple):
+    record: Record
+    spectra: dict[str, Spectrum]  # by kind
+
+
+def samples(records: Sequence[Record], lines: int, count: int, joint: bool = False) -> list[Sample]:
+    """Compounds with about that many 13C lines. Every other one is moved so far that it is only an analogue."""
+    chance, wanted = random.Random(lines), {"13C", "1H", "HSQC"} if joint else {"13C"}
+    pool = [Sample(record, {spectrum.kind: spectrum for spectrum in record.spectra}) for record in records]
+    pool = [each for each in pool if wanted <= each.spectra.keys()]
+    pool = [each for each in pool if abs(len(each.spectra["13C"].shifts) - lines) <= lines // 8]
     found = []
-    for position, each in enumerate(usable[:count]):
-        spectra = perturbed(list(each.values()), ANALOGUE if position % 2 else REMEASURED, 0.3, chance)
-        found.append({str(spectrum.kind): Spectrum(spectrum.kind, spectrum.shifts) for spectrum in spectra})
+    for position, (record, spectra) in enumerate(chance.choices(pool, k=count)):
+        moved = perturbed(list(spectra.values()), ANALOGUE if position % 2 else REMEASURED, 0.3, chance)
+        found.append(Sample(record, {each.kind: Spectrum(each.kind, each.shifts) for each in moved}))
     return found

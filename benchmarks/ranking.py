@@ -19,23 +19,36 @@ from benchmarks.exhaustive import best_identity
 from benchmarks.libraries import grown, samples
 from benchmarks.peers import AssignmentLoop, FlashEntropy
 from search_engine.decoding import convert
+from search_engine.formula import atom_counts
 from search_engine.index import Segment, build_segment
 from search_engine.query import Filters, Query
 from search_engine.record import Record
 from search_engine.references.files import read_records
 from search_engine.search import search
 from search_engine.spectrum import Spectrum
+from search_engine.substructure import Substructure
 
 T = TypeVar("T")
 QUERIES = 30
-FILTERS = {
-    "mass 300 to 700": Filters(min_mass=300, max_mass=700),
+# These exclude most samples' own compounds, so that no hit stands out and the search looks deeper.
+BLIND_FILTERS = {
     "with N, without Cl": Filters(elements=["N"], without_elements=["Cl"]),
-    "formula": Filters(formula="C30H48O3"),
-    "solvent, measured only": Filters(solvent="CDCl3", measured_only=True),
-    "substructure (ester)": Filters(substructure="CC(=O)OC"),
-    "substructure (indole)": Filters(substructure="c1ccc2[nH]ccc2c1"),
+    "in CDCl3, measured only": Filters(solvent="CDCl3", measured_only=True),
+    "an indole": Filters(substructure="c1ccc2[nH]ccc2c1"),
 }
+
+
+def own_filters(record: Record) -> dict[str, Filters]:
+    """What a chemist who knows something true of the sample would ask for."""
+    assert record.structure
+    formula, mass = record.structure.formula, record.structure.mass
+    groups = ("C(=O)OC", "C(=O)N", "c1ccccc1", "C=C", "CC")
+    return {
+        "its formula": Filters(formula=formula),
+        "its mass ± 50": Filters(min_mass=mass - 50, max_mass=mass + 50),
+        "its elements": Filters(elements=list(atom_counts(formula))),
+        "a group of it": Filters(substructure=next(g for g in groups if Substructure.parse(g).found_in(record.smiles))),
+    }
 
 
 def milliseconds(run: Callable[[T], object], inputs: Sequence[T]) -> float:
@@ -52,7 +65,7 @@ def beside_peers(records: Sequence[Record], segment: Segment, references: list[l
     flash, loop = FlashEntropy(references), AssignmentLoop(references)
     print("| Peaks | nmrsite | Flash entropy | scipy loop |\n|---|---|---|---|")
     for lines in (8, 25, 60):
-        lists = [each["13C"].carbon_shifts for each in samples(records, lines, QUERIES)]
+        lists = [each.spectra["13C"].carbon_shifts for each in samples(records, lines, QUERIES)]
         ours = milliseconds(lambda shifts: search(Query([Spectrum("13C", [*shifts])]), {"": [segment]}), lists)
         peers = milliseconds(flash.search, lists), milliseconds(loop.search, lists[:5]) * loop.scale
         cells = " | ".join(f"{each:,.1f} ms ({each / ours:,.2f} × ours)" for each in peers)
@@ -60,10 +73,13 @@ def beside_peers(records: Sequence[Record], segment: Segment, references: list[l
 
 
 def other_queries(records: Sequence[Record], segment: Segment) -> None:
-    spectra = samples(records, 25, QUERIES, joint=True)
+    chosen = samples(records, 25, QUERIES, joint=True)
+    spectra = [each.spectra for each in chosen]
     kinds = {"13C": ["13C"], "1H": ["1H"], "HSQC": ["HSQC"], "13C + 1H": ["13C", "1H"], "all three": list(spectra[0])}
     queries = {name: [Query([each[kind] for kind in wanted]) for each in spectra] for name, wanted in kinds.items()}
-    queries |= {f"13C, {name}": [Query([s["13C"]], filters=f) for s in spectra] for name, f in FILTERS.items()}
+    for record, own in chosen:
+        for name, filters in (own_filters(record) | BLIND_FILTERS).items():
+            queries.setdefault(f"13C, {name}", []).append(Query([own["13C"]], filters=filters))
     times = {name: milliseconds(lambda query: search(query, {"": [segment]}), each) for name, each in queries.items()}
     print("\n| Query (25 carbons) | Time | Against 13C |\n|---|---|---|")
     for name, each in times.items():
@@ -113,7 +129,9 @@ def main() -> None:
             other_queries(records, segment)
             after_edit(records[0], segment)
             if options.exhaustive:
-                timed = [Query([each["13C"]]) for lines in (8, 25, 60) for each in samples(records, lines, QUERIES)]
+                timed = [
+                    Query([each.spectra["13C"]]) for lines in (8, 25, 60) for each in samples(records, lines, QUERIES)
+                ]
                 screen_losses("the timed queries", timed, segment)
             for file in options.queries if size == min(options.spectra) else ():
                 spectra = [json.loads(line)["spectra"] for line in file.read_text().splitlines()]

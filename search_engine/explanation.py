@@ -8,13 +8,13 @@ import numpy as np
 from search_engine.answer import Evidence, Hit, SetAside, Verdict
 from search_engine.index.segment import SOLVENT_CODES, Label
 from search_engine.lines import Nucleus
+from search_engine.scoring.confidence import FEW_LINES
 from search_engine.scoring.observation import Observation
 from search_engine.scoring.parameters import Floats
 from search_engine.scoring.ranking import Bench, Scores
 from search_engine.scoring.shortlist import Source
 
 TOO_CLOSE = 3.0  # nats between candidates that the data cannot tell apart
-FEW_LINES = 3
 NOTABLE_OFFSET: dict[Nucleus, float] = {"13C": 0.3, "1H": 0.05}
 
 
@@ -93,12 +93,14 @@ def set_aside(benches: dict[Nucleus, Bench], scores: Scores, best: int) -> list[
 
 def notes(hits: list[Hit], totals: Floats, observation: Observation, verdict: Verdict) -> list[str]:
     found = []
-    if (lines := sum(len(observed.shift) for observed in observation.nuclei.values())) <= FEW_LINES:
-        few = f"{lines} line{'s' * (lines > 1)}"
+    if (lines := observation.genuine_lines) <= FEW_LINES:
+        few = f"{lines} line{'s' * (lines != 1)}"
         found.append(f"With only {few}, a compound that is not in the libraries could fit as well as any that is.")
     if verdict == "none":
         return found
     best = hits[0]
+    if "13C" in observation.nuclei and best.evidence[0].nucleus == "1H":
+        found.append("Hit 1 has no carbon reference, so only your 1H shifts were checked against it.")
     close = [hit for hit, total in zip(hits[1:], totals[1:], strict=True) if totals[0] - total < TOO_CLOSE]
     isomers = [hit for hit in close if hit.inchikey and hit.inchikey[:14] == best.inchikey[:14]]
     if isomers:

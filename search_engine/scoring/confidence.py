@@ -55,7 +55,7 @@ def judge(ranking: Ranking, calibrations: Mapping[str, Calibration]) -> Judgemen
 
 def _is_thin(ranking: Ranking, compound: int) -> bool:
     """Too few lines to single out any compound, or carbons that could not be checked and may well contradict it."""
-    lines = sum(int(np.count_nonzero(~bench.observed.suspect)) for bench in ranking.benches.values())
+    lines = sum(bench.observed.genuine_lines for bench in ranking.benches.values())
     return lines <= FEW_LINES or ("13C" in ranking.benches and ranking.scores.column["13C"].item(compound) < 0)
 
 
@@ -95,7 +95,7 @@ def grounds_of(ranking: Ranking) -> Grounds:
     nucleus = next(nucleus for nucleus, column in scores.column.items() if column[top] >= 0)
     observed, comparison, column = benches[nucleus].observed, benches[nucleus].comparison, scores.column[nucleus][top]
     paired = comparison.partner[:, column] >= 0
-    lines, shortfall = max(int(np.count_nonzero(~observed.suspect)), 1), max(scores.shortfall[nucleus].item(top), 0)
+    lines, shortfall = max(observed.genuine_lines, 1), max(scores.shortfall[nucleus].item(top), 0)
     lead = total[top] - total[skeleton != skeleton[top]].max(initial=0.0)
     apart = np.abs(comparison.difference[:, column]) / observed.unit
     features = {

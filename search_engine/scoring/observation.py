@@ -59,6 +59,10 @@ class Observed:
         return self.contaminant > len(self.shift) * self.background
 
     @property
+    def genuine_lines(self) -> int:
+        return int(np.count_nonzero(~self.suspect))
+
+    @property
     def shows_fickle(self) -> bool:
         """Whether a reference's FICKLE lines are expected in this query."""
         return self.nucleus == "13C" and bool(self.source.visible & QUATERNARY)
@@ -77,6 +81,10 @@ class Observed:
 class Observation:
     nuclei: dict[Nucleus, Observed]
     set_aside: list[SetAside]
+
+    @property
+    def genuine_lines(self) -> int:
+        return sum(observed.genuine_lines for observed in self.nuclei.values())
 
 
 def observe(spectra: Sequence[Spectrum], partial: bool = False) -> Observation:

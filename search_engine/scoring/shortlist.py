@@ -74,7 +74,7 @@ class Shortlister:
 
 def _screen(shelf: Shelf, sieve: Sieve, observed: Observed, shortest: float) -> NDArray[np.int16]:
     """A score for each of the first rows."""
-    count = np.count_nonzero(~observed.suspect)
+    count = observed.genuine_lines
     rows = slice(shelf.longer_than[min(int(shortest * count), len(shelf.longer_than) - 1)] if shortest else None)
     score = screen.add_rows(shelf.table[:, rows], screen.GRIDS[observed.nucleus].bin_of(observed.shift))
     lines = shelf.size if observed.shows_fickle else shelf.firm

@@ -1,0 +1,99 @@
+"""Automatic phasing. Each line votes with its own phase, so neither a huge solvent line nor a negative one rules."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from search_engine.processing.fourier import across
+from search_engine.recording import Experiment
+
+_MAX_LINES = 300
+_SLOPES = np.radians(np.arange(-720.0, 721.0, 2.0))  # first-order phases tried, across the whole sweep
+_USUAL_SLOPE = np.radians(60)
+_LINE_ERROR = np.radians(10)  # of a strong line's phase: its neighbours and its shape bend it
+_ALWAYS_POSITIVE = ("1H", "DEPT-45", "DEPT-90")
+
+
+class Lines(NamedTuple):
+    position: NDArray[np.float64]  # from -0.5 to 0.5 across the sweep
+    angle: NDArray[np.float64]
+    weight: NDArray[np.float64]
+
+
+class Phase(NamedTuple):
+    constant: float
+    slope: float
+
+    def at(self, position: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.constant + self.slope * position
+
+    def agreement(self, lines: Lines) -> float:
+        """1 if all lines are in absorption, up or down; -1 if all are in dispersion."""
+        return float(np.average(np.cos(2 * (lines.angle - self.at(lines.position))), weights=lines.weight))
+
+
+def phased(spectrum: NDArray[np.complex128], experiment: Experiment, hz_per_point: float) -> NDArray[np.complex128]:
+    lines = _lines(spectrum, max(2, round((1.5 if experiment == "1H" else 5.0) / hz_per_point)))
+    if not len(lines.angle):
+        return spectrum
+    phase = fit_phase(lines, same_sign=1.0 if experiment in _ALWAYS_POSITIVE else 0.1 if experiment == "13C" else 0.0)
+    return np.asarray(spectrum * np.exp(-1j * phase.at(across(len(spectrum)))))
+
+
+def is_phased(real: NDArray[np.float64]) -> bool:
+    """Whether the lines of a processed spectrum are in absorption, judged with its Hilbert transform."""
+    spectrum = np.fft.ifft(np.fft.rfft(real - real.mean()), len(real))
+    lines = _lines(spectrum, max(2, len(real) // 8192))
+    return not len(lines.angle) or Phase(0, 0).agreement(lines) > 0.7
+
+
+def weight_of(signal_to_noise: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The concentration of a von Mises distribution for twice a line's phase."""
+    return 1 / (4 * (_LINE_ERROR**2 + (2 / signal_to_noise) ** 2))
+
+
+def fit_phase(lines: Lines, same_sign: float = 0.0) -> Phase:
+    """The likeliest phase, which leaves most lines up. Angles are doubled so that a negative line fits as well.
+
+    `same_sign`, from 0 to 1, is how much a phase gains by turning all lines the same way.
+    """
+    turned = np.exp(1j * (lines.angle - _SLOPES[:, None] * lines.position))
+    doubled = turned**2 @ lines.weight
+    prior = -2 * np.log1p((_SLOPES / _USUAL_SLOPE) ** 2)
+    best = int(np.argmax(np.abs(doubled) + same_sign * np.abs(turned @ lines.weight) + prior))
+    constant = float(np.angle(doubled[best])) / 2
+    is_upside_down = (turned[best] * np.exp(-1j * constant)).real @ lines.weight < 0
+    return Phase(constant + np.pi * bool(is_upside_down), float(_SLOPES[best]))
+
+
+def _moving_mean(values: NDArray[np.complex128], reach: int) -> NDArray[np.complex128]:
+    sums = np.cumsum(np.pad(values, (reach + 1, reach), mode="edge"))
+    return (sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
+
+
+def _lines(spectrum: NDArray[np.complex128], reach: int) -> Lines:
+    """The phase at the top of each line, once the baseline and its neighbours' tails are filtered out."""
+    reach = min(reach, len(spectrum) // 32 + 1)
+    sharp = _moving_mean(spectrum, reach // 4) - _moving_mean(_moving_mean(spectrum, reach), reach)
+    height = np.abs(sharp)
+    noise = max(float(np.median(height)), 1e-6 * float(height.max()), 1e-100)
+    inner = height[1:-1]
+    tops = np.flatnonzero((inner > height[:-2]) & (inner >= height[2:]) & (inner > 4.5 * noise)) + 1
+    tops = tops[(tops > 3 * reach) & (tops < len(height) - 3 * reach)]
+    tops = tops[np.argsort(-height[tops])[: 10 * _MAX_LINES]]
+    if len(tops):
+        tops = tops[height[tops] >= sliding_window_view(height, 4 * reach + 1)[tops - 2 * reach].max(axis=1)]
+    tops = tops[:_MAX_LINES]
+    # The phase turns quickly through a line, so it is averaged over the top rather than read at one point.
+    near = sharp[tops[:, None] + np.arange(-reach, reach + 1)] / height[tops, None]
+    angle = np.angle((near * np.abs(near) ** 4).sum(axis=1))
+    position = across(len(spectrum))[tops]
+    return Lines(position, angle, weight_of(height[tops] / noise) * _share(position, height[tops]))
+
+
+def _share(position: NDArray[np.float64], height: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Lines that lie close together err together, so they share a vote, by height."""
+    is_close = np.abs(position[:, None] - position) < 0.004
+    return np.asarray(height / (is_close @ height))

@@ -31,7 +31,7 @@ def find_patterns(carbons: LineList) -> list[Pattern]:
         multiplets = [each for each in SOLVENTS[name].carbons if each.lines > 1 and (named or each.shift < AROMATIC)]
         patterns = []
         for multiplet in multiplets:
-            runs = _even_runs(shifts, multiplet, CARBON_MHZ if named else USUAL_CARBON_MHZ)
+            runs = even_runs(shifts, multiplet, CARBON_MHZ if named else USUAL_CARBON_MHZ)
             if run := min(runs, key=lambda run: (-len(run), abs(run[len(run) // 2] - multiplet.shift)), default=None):
                 patterns.append(Pattern(name, run, run[len(run) // 2] - multiplet.shift))
         if patterns and (named or len(patterns) == len(multiplets)):
@@ -39,7 +39,8 @@ def find_patterns(carbons: LineList) -> list[Pattern]:
     return []
 
 
-def _even_runs(shifts: list[float], multiplet: Multiplet, mhz: tuple[float, float]) -> Iterator[list[float]]:
+def even_runs(shifts: list[float], multiplet: Multiplet, mhz: tuple[float, float]) -> Iterator[list[float]]:
+    """Evenly spaced lines that could be this multiplet, at a frequency in the range `mhz`."""
     closest, widest = multiplet.coupling / mhz[1], multiplet.coupling / mhz[0]
     for centre in _between(shifts, multiplet.shift - MAX_MISREFERENCING, multiplet.shift + MAX_MISREFERENCING):
         for neighbour in _between(shifts, centre + closest, centre + widest):

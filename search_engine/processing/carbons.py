@@ -1,0 +1,154 @@
+"""13C, DEPT, APT and DEPTQ spectra as peak lists."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from search_engine.processing.carbon_solvent import reference_carbons
+from search_engine.processing.carbon_types import has_both_signs, hydrogens_from_signs, odd_sign
+from search_engine.processing.fluorine import join_fluorine_multiplets
+from search_engine.processing.peaks import (
+    Floats,
+    Peak,
+    blocks,
+    find_peaks,
+    no_peaks,
+    noise_level,
+    scaled_intensity,
+    smoothed,
+    typical,
+    without_ripples,
+)
+from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside
+from search_engine.recording import Experiment, Trace
+from search_engine.solvents import canonical_name
+from search_engine.spectrum import SHIFT_RANGE, Hydrogens, Spectrum
+
+USUAL_MHZ = 100.0
+SMOOTHING_HZ = 1.0
+RIPPLE = 0.3
+SIGNED = ("DEPT-135", "APT", "DEPTQ")
+UNSIGNED = ("DEPT-45", "DEPT-90")
+# Shares of a typical line below which a line is an impurity's.
+WEAKEST_PROTONATED, WEAKEST_QUATERNARY, WEAKEST_IN_DEPT_90 = 0.12, 0.05, 0.35
+UNSETTLED = "The shifts do not show which way up the spectrum is phased, so its signs gave no carbon types."
+
+
+def carbon_spectrum(
+    shifts: Sequence[float],
+    intensities: Sequence[float | None] | None,
+    experiment: Experiment,
+    solvent: str | None = None,
+) -> Spectrum:
+    """A carbon peak table, with the carbon types that its experiment and signs settle."""
+    spectrum = Spectrum(
+        "13C",
+        list(shifts),
+        intensities=list(intensities) if intensities is not None and len(intensities) else None,
+        solvent=solvent,
+        protonated_only=experiment.startswith("DEPT-"),
+    )
+    return _as_dept_90(spectrum) if experiment == "DEPT-90" else _typed(spectrum, experiment)
+
+
+def _as_dept_90(spectrum: Spectrum) -> Spectrum:
+    """CH2 leaks through with the opposite sign."""
+    if spectrum.intensities:
+        up = sum(value or 0 for value in spectrum.intensities)
+        kept = [at for at, value in enumerate(spectrum.intensities) if (value or 0) * up >= 0]
+        shifts, intensities = [spectrum.shifts[at] for at in kept], [spectrum.intensities[at] for at in kept]
+        spectrum = replace(spectrum, shifts=shifts, intensities=intensities)
+    hydrogens: list[Hydrogens] = [1] * len(spectrum.shifts)
+    return replace(spectrum, hydrogens=hydrogens)
+
+
+def _typed(spectrum: Spectrum, experiment: Experiment, solvent_sign: int = 0) -> Spectrum:
+    signs = [value or 0.0 for value in spectrum.intensities or [0.0]]
+    if experiment in UNSIGNED or not has_both_signs(signs):  # one sign throughout may be a list of magnitudes
+        return spectrum
+    quaternaries = not spectrum.protonated_only
+    if experiment == "13C" and not solvent_sign:  # a DEPT-135 or an APT: trust only what holds for both
+        odd = odd_sign(spectrum.carbon_shifts, signs, False)
+        odd = odd if odd * odd_sign(spectrum.carbon_shifts, signs, True) >= 0 else 0
+        odd = odd or odd_sign(spectrum.carbon_shifts, signs, True)
+    else:
+        odd = odd_sign(spectrum.carbon_shifts, signs, quaternaries)
+    if quaternaries and solvent_sign:  # a deuterated carbon points the way of a quaternary one
+        odd = 0 if odd == solvent_sign else -solvent_sign
+    return replace(spectrum, hydrogens=hydrogens_from_signs(signs, odd, quaternaries))
+
+
+def pick_carbons(trace: Trace, keep_minor: bool = False) -> Picked:
+    peaks = _lines(trace)
+    if not peaks:
+        raise no_peaks(trace.experiment)
+    found = reference_carbons(peaks, canonical_name(trace.solvent), trace.mhz)
+    peaks = _with_true_signs(found.peaks, trace.experiment)
+    if not peaks:
+        raise no_peaks(trace.experiment)
+    notes = referencing_note("13C", found.offset, found.standard)
+    if trace.mhz and not keep_minor:
+        peaks, centres = join_fluorine_multiplets(peaks, trace.mhz)
+        if centres:
+            notes.append(f"C–F multiplets were joined at {', '.join(f'{shift:.1f}' for shift in centres)} ppm.")
+    main = peaks if keep_minor else _main_lines(peaks, trace.experiment)
+    removed = found.removed + set_aside("13C", (peak.shift for peak in peaks if peak not in main), MINOR)
+
+    tallest = max(abs(peak.height) for peak in main)
+    heights = [round(peak.height / tallest, 5) for peak in main]
+    solvent = found.solvent or trace.solvent
+    spectrum = carbon_spectrum([round(peak.shift, 3) for peak in main], heights, trace.experiment, solvent)
+    if found.solvent_sign and not spectrum.protonated_only:
+        spectrum = _typed(spectrum, trace.experiment, found.solvent_sign)
+    if has_both_signs(heights) and not spectrum.hydrogens:
+        notes.append(UNSETTLED)
+    window = round(float(trace.ppm[0]) + found.offset, 3), round(float(trace.ppm[-1]) + found.offset, 3)
+    return Picked(replace(spectrum, window=window), found.offset, removed, notes)
+
+
+def _lines(trace: Trace) -> list[Peak]:
+    intensity = scaled_intensity(trace)
+    span = float(trace.ppm[-1] - trace.ppm[0])
+    intensity = intensity - _baseline(intensity, span)
+    intensity = smoothed(intensity, SMOOTHING_HZ / (trace.mhz or USUAL_MHZ) / span * len(intensity))
+    noise = noise_level(intensity)
+    down = [peak._replace(height=-peak.height) for peak in find_peaks(trace.ppm, -intensity, noise)]
+    low, high = SHIFT_RANGE["13C"]
+    low, high = (
+        max(low + 3, trace.ppm[0] + span / 500),
+        min(high - 3, trace.ppm[-1] - span / 500),
+    )  # filters curl the ends
+    peaks = [peak for peak in find_peaks(trace.ppm, intensity, noise) + down if low < peak.shift < high]
+    return without_ripples(sorted(peaks), RIPPLE)
+
+
+def _baseline(intensity: Floats, span: float) -> Floats:
+    """Carbon lines are sparse, so the median of every 2 ppm lies on the baseline."""
+    rows = blocks(intensity, max(int(span / 2), 4))
+    centres = (np.arange(len(rows)) + 0.5) * rows.shape[1]
+    return np.asarray(np.interp(np.arange(len(intensity)), centres, np.median(rows, axis=1)))
+
+
+def _with_true_signs(peaks: list[Peak], experiment: Experiment) -> list[Peak]:
+    """In an experiment of one sign, lines that point the other way are artefacts."""
+    if experiment in SIGNED or not peaks:
+        return peaks
+    up = np.sign(sum(peak.height for peak in peaks)) or 1
+    against = [-peak.height * up for peak in peaks if peak.height * up < 0]
+    level = typical([peak.height for peak in peaks])
+    if experiment == "13C" and sum(height > 0.3 * level for height in against) >= max(len(peaks) // 12, 1):
+        return peaks
+    return [peak._replace(height=abs(peak.height)) for peak in peaks if peak.height * up > 0]
+
+
+def _main_lines(peaks: list[Peak], experiment: Experiment) -> list[Peak]:
+    height, area = typical([peak.height for peak in peaks]), typical([peak.area for peak in peaks])
+
+    def weakest(peak: Peak) -> float:
+        if experiment == "DEPT-90":
+            return WEAKEST_IN_DEPT_90
+        return WEAKEST_PROTONATED if experiment.startswith("DEPT-") or peak.shift < 30 else WEAKEST_QUATERNARY
+
+    # A line that exchange has broadened is low, but keeps its area.
+    return [peak for peak in peaks if max(abs(peak.height) / height, peak.area / area / 2) >= weakest(peak)]

@@ -1,0 +1,109 @@
+"""Residual solvent, water and the standard among the lines of a 1H spectrum."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from search_engine.answer import SetAside
+from search_engine.processing.multiplets import Multiplet, area, centre, runs
+from search_engine.processing.peaks import Peak
+from search_engine.processing.picked import set_aside
+from search_engine.solvents import SOLVENTS
+from search_engine.solvents import Multiplet as Residual
+
+DSS_CHAIN = (0.63, 1.76, 2.91)
+FINE_HZ = 3.0  # H–D couplings are smaller than this, and most H–H couplings larger
+PATTERN_REACH, SINGLET_REACH, STANDARD_REACH = 0.35, 0.04, 0.12  # ppm by which the referencing may be off
+
+
+class Referenced(NamedTuple):
+    peaks: list[Peak]  # the rest, on the new axis
+    offset: float
+    standard: str | None  # what the axis was referenced to
+    solvent: str | None
+    removed: list[SetAside]
+
+
+def reference_protons(peaks: list[Peak], named: str | None, mhz: float) -> Referenced:
+    clusters = [part for run in runs(peaks, FINE_HZ / mhz) if (part := _strong(run))]
+    solvent, pattern = _find_pattern(clusters, named, mhz)
+    standard = _standard(clusters, mhz, SOLVENTS[solvent].protons[0].shift - centre(pattern) if solvent else 0.0)
+    if solvent:
+        offset, name = SOLVENTS[solvent].protons[0].shift - centre(pattern), solvent
+    else:
+        offset, name, solvent = -centre(standard) if standard else 0.0, "the standard", named
+    residual = [pattern] if pattern else []
+    for signal in SOLVENTS[solvent].protons[len(residual) :] if solvent else ():
+        residual += _singlet(clusters, signal.shift - offset, mhz)
+    if residual and solvent and not pattern and not standard and len(SOLVENTS[solvent].protons) == 1:
+        offset, name = SOLVENTS[solvent].protons[0].shift - centre(residual[0]), solvent
+
+    of_solvent = {peak for lines in residual for peak in _with_foot(peaks, lines, mhz)}
+    of_standard = {peak for peak in peaks if standard and abs(peak.shift - centre(standard)) < 0.02}
+    if standard and solvent in (None, "D2O"):
+        of_standard |= _dss_chain(peaks, standard, mhz)
+    removed = set_aside("1H", (centre(lines) + offset for lines in residual), f"the solvent, {solvent}")
+    removed += set_aside("1H", [centre(standard) + offset] if standard else [], "TMS, DSS or TSP")
+    taken = of_solvent | of_standard
+    rest = [peak._replace(shift=peak.shift + offset) for peak in peaks if peak not in taken]
+    return Referenced(rest, offset, name, solvent, removed)
+
+
+def _strong(lines: Multiplet) -> Multiplet:
+    tallest = max(line.height for line in lines)
+    return [line for line in lines if line.height > 0.15 * tallest]
+
+
+def _with_foot(peaks: list[Peak], lines: Multiplet, mhz: float) -> Multiplet:
+    low, high = lines[0].shift - FINE_HZ / mhz, lines[-1].shift + FINE_HZ / mhz
+    tallest = max(line.height for line in lines)
+    return lines + [peak for peak in peaks if low < peak.shift < high and peak.height < 0.3 * tallest]
+
+
+def _find_pattern(clusters: list[Multiplet], named: str | None, mhz: float) -> tuple[str | None, Multiplet]:
+    """The quintet of a CHD2 group. A solvent that the file does not name must be close to its place."""
+    for name in [named] if named else SOLVENTS:
+        for signal in SOLVENTS[name].protons[:1]:
+            reach = PATTERN_REACH if named else SINGLET_REACH
+            near = [lines for lines in clusters if abs(centre(lines) - signal.shift) < reach]
+            if fitting := [lines for lines in near if _is_quintet(lines, signal, mhz)]:
+                return name, min(fitting, key=lambda lines: abs(centre(lines) - signal.shift))
+    return None, []
+
+
+def _is_quintet(lines: Multiplet, signal: Residual, mhz: float) -> bool:
+    if not len(lines) == signal.lines == 5:
+        return False
+    spacings = np.diff([line.shift for line in lines]) * mhz
+    heights = np.array([line.height for line in lines]) / lines[2].height
+    return bool(np.abs(spacings - signal.coupling).max() < 0.45 and np.abs(heights * 3 - [1, 2, 3, 2, 1]).max() < 0.8)
+
+
+def _singlet(clusters: list[Multiplet], shift: float, mhz: float) -> list[Multiplet]:
+    """The narrow signal nearest to the shift that is not one line of a multiplet."""
+    near = [lines for lines in clusters if abs(centre(lines) - shift) < SINGLET_REACH]
+    alone = [lines for lines in near if _is_alone(lines, clusters, mhz)]
+    return [max(alone, key=lambda lines: area(lines) / (0.01 + abs(centre(lines) - shift)) ** 2)] if alone else []
+
+
+def _is_alone(lines: Multiplet, clusters: list[Multiplet], mhz: float) -> bool:
+    height, at = max(line.height for line in lines), centre(lines)
+    partners = (line for other in clusters if other is not lines for line in other if abs(line.shift - at) * mhz < 10)
+    narrow = (lines[-1].shift - lines[0].shift) * mhz < 11
+    return narrow and not any(0.35 < line.height / height < 2.9 for line in partners)
+
+
+def _standard(clusters: list[Multiplet], mhz: float, offset: float) -> Multiplet:
+    """A singlet at 0 ppm. Grease and silyl groups lie just downfield, so there the reach is short."""
+    near = [lines for lines in clusters if -STANDARD_REACH < centre(lines) + offset < 0.03]
+    tallest = max(near, key=area, default=[])
+    largest = max(area(lines) for lines in clusters)
+    return tallest if tallest and area(tallest) > 1e-3 * largest and _is_alone(tallest, clusters, mhz) else []
+
+
+def _dss_chain(peaks: list[Peak], methyls: Multiplet, mhz: float) -> set[Peak]:
+    """Each CH2 of DSS has 2/9 of the area of its methyls; where there is much more, the compound lies there too."""
+    regions = [[p for p in peaks if abs(p.shift - centre(methyls) - shift) * mhz < 20] for shift in DSS_CHAIN]
+    if not regions[0]:
+        return set()
+    return {peak for lines in regions if area(lines) < 0.45 * area(methyls) for peak in lines}

@@ -1,18 +1,12 @@
-"""Shift lists, peak tables and two-column traces, as text or in a workbook."""
+"""Shift lists, peak tables and two-column traces, as text or in a workbook.
 
-from search_engine.errors import InputError
-from search_engine.reading.shift_list import Nucleus, read_shift_list
-from search_engine.recording import Trace, Unused
-from search_engine.spectrum import Spectrum
+Text (`grid`) and sheets (`workbook`) become rows of cells, and these become tables (`sections`). `parts` hands each
+to `shift_list`, `traces` or `peaks`, for which `headers` and `layout` say what the columns hold.
+"""
 
+from search_engine.reading.tables.parts import read_table_text
+from search_engine.reading.tables.shift_list import Nucleus
+from search_engine.reading.tables.topspin import read_topspin_xml
+from search_engine.reading.tables.workbook import read_workbook
 
-def read_table_text(text: str, name: str = "", nucleus: Nucleus | None = None) -> list[Spectrum | Trace | Unused]:
-    return [read_shift_list(text, nucleus)]
-
-
-def read_workbook(content: bytes, name: str = "") -> list[Spectrum | Trace | Unused]:
-    raise InputError("Save the sheet as CSV.")
-
-
-def read_topspin_xml(content: bytes, name: str = "", nucleus: Nucleus | None = None) -> list[Spectrum | Trace | Unused]:
-    raise InputError("Export the peak list as text.")
+__all__ = ["Nucleus", "read_table_text", "read_topspin_xml", "read_workbook"]

@@ -1,10 +1,11 @@
 """A plain list of shifts, as typed or saved from a spreadsheet."""
 
 import re
+from collections.abc import Callable
 from typing import Literal
 
 from search_engine.errors import InputError
-from search_engine.printable import printable
+from search_engine.reading.tables.cells import MINUS_SIGNS, excerpt
 from search_engine.spectrum import MAX_PEAKS, Hydrogens, Spectrum
 
 Nucleus = Literal["13C", "1H"]
@@ -14,7 +15,6 @@ UNITS = {"ppm", "δ", "=", ":", "."}
 HIGHEST_USUAL_PROTON = 13.0
 HIGHEST_PROTON = 20.0
 
-_MINUS_SIGNS = str.maketrans(dict.fromkeys("−–‐‑", "-"))
 # A comma between digits may be a decimal comma, so it stays in its word for now.
 _SEPARATOR = re.compile(r"""[\s;|"'()\[\]]+|(?<!\d),|,(?!\d)|(?<=\d)(?=(?:[sdtq]|ppm|\.$)(?!\w))|(?<=δ)""", re.I)
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|nan|inf|infinity)", re.I)
@@ -24,7 +24,10 @@ _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _TITLE_WORD = re.compile(r"[^\W\d]{2}|δ|\b(?:13C|1H)\b", re.I)
 
 
-def read_shift_list(text: str, nucleus: Nucleus | None = None) -> Spectrum:
+def read_shift_list(
+    text: str, nucleus: Nucleus | None = None, infer: Callable[[list[float]], Nucleus] | None = None
+) -> Spectrum:
+    """`infer` finds the nucleus from the shifts, for a caller who knows more of the list than its text."""
     title, rows = _title_and_rows(text)
     rows = _settle_commas(rows)
     peaks = [_read_row(words, line) for line, words in rows.items()]
@@ -33,7 +36,7 @@ def read_shift_list(text: str, nucleus: Nucleus | None = None) -> Spectrum:
     hydrogens: list[Hydrogens] = [count for row in peaks for _, count in row]
     if not shifts:
         raise InputError("There are no shifts. Give them as numbers in ppm.")
-    nucleus = nucleus or infer_nucleus(shifts, title)
+    nucleus = nucleus or (infer(shifts) if infer else infer_nucleus(shifts, title))
     # After a 1H shift the same letters describe coupling, which says nothing of a carbon's hydrogens.
     has_hydrogens = nucleus == "13C" and any(count is not None for count in hydrogens)
     return Spectrum(nucleus, list(shifts), hydrogens=hydrogens if has_hydrogens else None)
@@ -52,11 +55,11 @@ def _title_and_rows(text: str) -> tuple[str, dict[int, list[str]]]:
     """The titles above the list, and the words of each line below them by line number, without comments."""
     lines = {
         number: line.strip()
-        for number, line in enumerate(text.translate(_MINUS_SIGNS).splitlines(), start=1)
-        if _words(line) and not _COMMENT.match(line)
+        for number, line in enumerate(text.translate(MINUS_SIGNS).splitlines(), start=1)
+        if _words(line) and not is_comment(line)
     }
     # With nothing but titles, keep them all: the error then names the first word that is no number.
-    first = next((number for number, line in lines.items() if not _is_title(line)), 0)
+    first = next((number for number, line in lines.items() if not is_title(line)), 0)
     rows = {number: _words(line) for number, line in lines.items() if number >= first}
     if sum(map(len, rows.values())) > 3 * MAX_PEAKS:
         raise InputError(f"The list is too long: the limit is {MAX_PEAKS:,} peaks.")
@@ -67,10 +70,14 @@ def _words(line: str) -> list[str]:
     return [word for word in _SEPARATOR.split(line.strip()) if word and word.lower() not in UNITS]
 
 
-def _is_title(line: str) -> bool:
+def is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line))
+
+
+def is_title(line: str) -> bool:
     """A line that may hold a shift is never a title, so no peak is dropped in silence."""
     words = _words(line)
-    if _NUMBER.fullmatch(words[0]) or _DECIMAL.search(line) or _SPREADSHEET_ERROR.search(line):
+    if not words or _NUMBER.fullmatch(words[0]) or _DECIMAL.search(line) or _SPREADSHEET_ERROR.search(line):
         return False
     return bool(_TITLE_WORD.search(line)) and sum(bool(_NUMBER.fullmatch(word)) for word in words) < 3
 
@@ -83,7 +90,7 @@ def _settle_commas(rows: dict[int, list[str]]) -> dict[int, list[str]]:
     for word in words:
         if re.fullmatch(r"[+-]?\d+(,\d+)+", word) and word.count(",") % 2:
             raise InputError(
-                f"In “{_excerpt(word)}” a comma could be a decimal comma or a separator. "
+                f"In “{excerpt(word)}” a comma could be a decimal comma or a separator. "
                 "Write decimals with a point, and put a space between shifts."
             )
     return {line: [part for word in row for part in word.split(",")] for line, row in rows.items()}
@@ -98,7 +105,7 @@ def _read_row(words: list[str], line: int) -> list[tuple[float, int | None]]:
             peaks[-1] = (peaks[-1][0], HYDROGENS[word.lower()])
         else:
             raise InputError(
-                f"“{_excerpt(word)}” on line {line} is not a number. "
+                f"“{excerpt(word)}” on line {line} is not a number. "
                 "Give shifts in ppm, each followed by S, D, T or Q if you know it."
             )
     return peaks
@@ -113,7 +120,3 @@ def _refuse_table(rows: list[list[float]]) -> None:
             "This looks like a table with several columns of numbers. "
             "Give the shifts alone, one on each line or all on one line."
         )
-
-
-def _excerpt(word: str) -> str:
-    return printable(word[:40]) + "…" * (len(word) > 40)

@@ -22,9 +22,15 @@ def build_reply(search: Search, results: Iterable[Result]) -> Reply:
         reply["error"] = search.error
     if search.status == Status.DONE:
         rest = dict(search.answer)
-        reply |= {"verdict": search.verdict, "query": rest.pop("query")}
+        reply |= {"verdict": search.verdict, "query": rest.pop("query"), "reading": _summary(rest.pop("reading"))}
         reply |= {"results": [_row(result) for result in results], **rest, "libraries": search.libraries}
     return reply
+
+
+def _summary(account: Reply) -> Reply:
+    """The account of the reading, without the traces, which only the plots need."""
+    spectra = [{name: origin[name] for name in origin if name != "outline"} for origin in account["spectra"]]
+    return account | {"spectra": spectra}
 
 
 def _row(result: Result) -> Reply:

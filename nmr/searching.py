@@ -63,7 +63,7 @@ def work_out(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
 
 
 def _answer(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
-    query = reading.read_query(convert(search.query, Query), files)
+    query, account = reading.understand(convert(search.query, Query), files)
     if query.id is not None:
         search.label = query.id
     check_substructure(query.filters.substructure)
@@ -72,6 +72,7 @@ def _answer(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
     # From the query as read, because a file may bring options of its own.
     asked = {"spectra": search.answer.pop("spectra"), "mode": query.mode, "filters": msgspec.to_builtins(query.filters)}
     search.answer["query"] = asked | ({"libraries": query.libraries} if query.libraries else {})
+    search.answer["reading"] = msgspec.to_builtins(account)
     search.verdict = search.answer.pop("verdict")
     search.libraries = msgspec.to_builtins(credits)
     search.status = Status.DONE

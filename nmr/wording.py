@@ -65,3 +65,31 @@ def pairing(evidence: Reply) -> list[tuple[str, str, str]]:
     rows += [(ours, (str(ours), "none", "")) for ours in evidence["unpaired_query"]]
     rows += [(theirs + offset, ("none", str(theirs), "")) for theirs in evidence["unpaired_reference"]]
     return [row for _, row in sorted(rows)]
+
+
+def provenance(origin: Reply) -> str:
+    return f"{origin['experiment']} from {origin['source'] or 'your text'} ({origin['format']})"
+
+
+def treatment(origin: Reply) -> list[str]:
+    """What was done to a spectrum between the file and the search."""
+    remarks = list(origin.get("notes", ()))
+    if offset := origin.get("offset"):
+        remarks.append(f"The axis was moved by {offset:+.3f} ppm.")
+    for peaks in origin.get("removed", ()):
+        shifts = ", ".join(f"{shift:.2f}" for shift in peaks["shifts"])
+        remarks.append(f"Removed at {shifts} ppm: {peaks['reason'].rstrip('.')}.")
+    return remarks
+
+
+def not_used(reading: Reply) -> list[str]:
+    """One line for each cause, naming the experiments and files that it kept out."""
+    by_cause: dict[str, list[str]] = {}
+    for each in reading["skipped"]:
+        name = " in ".join(filter(None, (each["what"], each["source"])))
+        by_cause.setdefault(each["why"], []).append(name)
+    return [f"{_some(names)}. {why}" for why, names in by_cause.items()]
+
+
+def _some(names: list[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,58 +1,71 @@
-"""From what a chemist typed or uploaded to spectra."""
+"""From what a chemist typed or uploaded to spectra: gather the experiments, pick their peaks, and reconcile them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from importlib import import_module
 
 import msgspec
 from msgspec.structs import replace
 
-from search_engine.decoding import convert, parse_json
 from search_engine.errors import InputError
 from search_engine.query import Query
-from search_engine.reading.shift_list import read_shift_list
+from search_engine.reading.account import Account, Skipped
+from search_engine.reading.choosing import Chosen, choose
+from search_engine.reading.formats import JSON_QUERY
+from search_engine.reading.gathering import gather
+from search_engine.reading.uploads import Upload
+from search_engine.spectrum import Spectrum
 
-MAX_TEXT_BYTES = 1_000_000
+__all__ = ["Upload", "preload_readers", "read_query", "understand"]
 
-
-class Upload(NamedTuple):
-    name: str
-    content: bytes
+CAUSES_SHOWN = 3
 
 
 def read_query(query: Query, files: Sequence[Upload] = ()) -> Query:
     """Return the query with its text and files read into `spectra`, or raise InputError."""
-    parts = [replace(query, text="")]
-    if query.text.strip():
-        parts.append(_read_part(query.text, query))
-    for file in files:
-        try:
-            parts.append(_read_part(_text_of(file), query))
-        except InputError as error:
-            raise InputError(f"{file.name}: {error}") from error
+    return understand(query, files)[0]
+
+
+def understand(query: Query, files: Sequence[Upload] = ()) -> tuple[Query, Account]:
+    """As `read_query`, with an account of where each spectrum came from and what was left out."""
+    gathered = gather(query, files)
+    chosen, repeats = choose(gathered.found)
+    skipped = gathered.skipped + repeats
+    if not chosen:
+        raise InputError(_why_nothing(skipped))
     spectra = [
-        replace(spectrum, solvent=spectrum.solvent or query.solvent or part.solvent or None)
-        for part in parts
-        for spectrum in part.spectra
+        replace(spectrum, solvent=spectrum.solvent or query.solvent or each.found.solvent or None)
+        for spectrum, each in zip(_reconciled(chosen), chosen, strict=True)
     ]
-    if not spectra:
-        raise InputError("The query is empty. Give a list of shifts or a file.")
     # Where several parts give an option, the caller's wins, then the earliest file's.
+    parts = [replace(query, text="", spectra=[]), *gathered.options]
     options = {name: getattr(part, name) for part in reversed(parts) for name in msgspec.to_builtins(part)}
-    return replace(Query(**options), spectra=spectra)
+    return replace(Query(**options), spectra=spectra), Account([each.origin for each in chosen], skipped)
 
 
-def _text_of(file: Upload) -> str:
-    if b"\0" in file.content:
-        raise InputError("This is not a plain text file. Save the shifts as UTF-8 text or CSV.")
-    if len(file.content) > MAX_TEXT_BYTES:
-        raise InputError(f"The file is too large for a shift list: the limit is {MAX_TEXT_BYTES / 1e6:g} MB.")
-    return file.content.decode("utf-8-sig", errors="replace")
+def preload_readers() -> None:
+    """Import now what would otherwise delay the first upload."""
+    for name in ("journal", "tables", "jcamp", "nmrml", "nmredata", "nmrium", "vendors"):
+        import_module(f"{__name__}.{name}")
+    for name in ("search_engine.processing.fid", "charset_normalizer", "openpyxl"):
+        import_module(name)
 
 
-def _read_part(text: str, caller: Query) -> Query:
-    """A shift list or a JSON query. The nucleus and solvent of the latter apply to its own shifts alone."""
-    if not text.lstrip().startswith("{"):
-        return Query([read_shift_list(text, caller.nucleus)])
-    part = convert(parse_json(text), Query)
-    listed = [read_shift_list(part.text, caller.nucleus or part.nucleus)] if part.text.strip() else []
-    return replace(part, text="", spectra=[*part.spectra, *listed])
+def _reconciled(chosen: list[Chosen]) -> list[Spectrum]:
+    """Spectra given as JSON are searched exactly as they are."""
+    spectra = [each.spectrum for each in chosen]
+    if len(spectra) == 1 or all(each.found.format == JSON_QUERY for each in chosen):
+        return spectra
+    from search_engine.processing import reconcile
+
+    return reconcile(spectra)
+
+
+def _why_nothing(skipped: list[Skipped]) -> str:
+    if not skipped:
+        return "The query is empty. Give a list of shifts or a file."
+    experiments_first = sorted(skipped, key=lambda each: not each.what)
+    causes = [
+        ": ".join(filter(None, (each.source, each.what and f"{each.what} was set aside", each.why)))
+        for each in experiments_first[:CAUSES_SHOWN]
+    ]
+    return " ".join(["There is no spectrum to search.", *causes])

@@ -16,18 +16,19 @@ from nmr.searching import work_out
 from search_engine.decoding import parse_json
 from search_engine.errors import InputError
 from search_engine.printable import printable
-from search_engine.reading import Upload
+from search_engine.reading.uploads import Upload, uploads_from
 
 ROWS_SHOWN = 10
 Options = dict[str, object]
 
 
 class Command(BaseCommand):
-    help = "Searches the libraries with no server. Each file is one search; so is each line of a .jsonl file."
+    help = "Searches the libraries with no server. Each file, folder or line of a .jsonl file is one search."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        parser.add_argument("--together", action="store_true", help="search all the files as spectra of one sample")
         parser.add_argument("--json", action="store_true", help="print one JSON reply a line")
         parser.add_argument("--nucleus", type=str.upper, choices=["13C", "1H"], help="of a plain shift list")
         parser.add_argument("--solvent", help="for spectra that name none")
@@ -55,8 +56,8 @@ class Command(BaseCommand):
         chosen["filters"] = _filters(options) or None
         chosen = {name: value for name, value in chosen.items() if value is not None}
         failures = 0
-        for path in options["files"]:
-            for reply in _search_file(path, chosen):
+        for paths in [options["files"]] if options["together"] else [[path] for path in options["files"]]:
+            for reply in _search_files(paths, chosen):
                 failures += reply["status"] == Status.FAILED
                 rows = options["limit"] or ROWS_SHOWN
                 self.stdout.write(json.dumps(reply) if options["json"] else _as_text(reply, rows, options["pairs"]))
@@ -72,20 +73,21 @@ def _filters(options: dict[str, Any]) -> Any:
         raise CommandError(printable(str(error))) from error
 
 
-def _search_file(path: Path, options: Options) -> Iterator[Reply]:
+def _search_files(paths: list[Path], options: Options) -> Iterator[Reply]:
+    label = " + ".join(map(str, paths))
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        yield _failure(str(path), f"Cannot read {path}: {error.strerror}.")
+        uploads = uploads_from(paths)
+    except InputError as error:
+        yield _failure(label, str(error))
         return
-    if path.suffix.lower() != ".jsonl":
-        yield _search(Search(query=options, label=str(path)), [Upload(path.name, content)])
-    elif not content.strip():
-        yield _failure(str(path), f"{path} is empty.")
+    if len(paths) > 1 or paths[0].suffix.lower() != ".jsonl":
+        yield _search(Search(query=options, label=label), uploads)
+    elif not uploads[0].content.strip():
+        yield _failure(label, f"{label} is empty.")
     else:
-        for number, line in enumerate(content.splitlines(), start=1):
+        for number, line in enumerate(uploads[0].content.splitlines(), start=1):
             if line.strip():
-                yield _search_line(line, f"{path}:{number}", options)
+                yield _search_line(line, f"{label}:{number}", options)
 
 
 def _search_line(line: bytes, place: str, options: Options) -> Reply:
@@ -127,6 +129,10 @@ def _remarks(reply: Reply) -> Iterator[str]:
     yield from reply["notes"]
     if narrowing := wording.narrowing(reply["query"]):
         yield f"Narrowed to: {narrowing}"
+    for origin in reply["reading"]["spectra"]:
+        if remarks := wording.treatment(origin):
+            yield f"{wording.provenance(origin)}: {' '.join(remarks)}"
+    yield from (f"Not used: {line}" for line in wording.not_used(reply["reading"]))
     for peaks in reply["set_aside"]:
         yield f"Set aside ({peaks['nucleus']}): {', '.join(map(str, peaks['shifts']))} ppm: {peaks['reason']}"
 

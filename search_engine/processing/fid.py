@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.errors import InputError
-from search_engine.processing.fid_baseline import baseline_of
+from search_engine.processing.fid_baseline import baseline_of, solvent_tail
 from search_engine.processing.fourier import Sweep, fourier, zero_filled
 from search_engine.processing.phase import phased
 from search_engine.recording import Fid, Trace
@@ -12,7 +12,7 @@ from search_engine.recording import Fid, Trace
 MIN_POINTS, MAX_POINTS = 128, 2**20
 _PROTON_BROADENING_HZ, _CARBON_BROADENING_HZ = 0.3, 1.5
 _PROTON_BASELINE_PPM, _CARBON_BASELINE_PPM = 0.4, 2.0  # the baseline bends over no less than this
-_LONGEST_FILTER = 160  # points
+_SHORTEST_FILTER, _LONGEST_FILTER = 10, 160  # points
 _EDGE = 0.01  # of the sweep at each end, where filters distort the spectrum
 
 
@@ -26,7 +26,8 @@ def transform(fid: Fid) -> Trace:
     size = zero_filled(len(signal))
     spectrum = fourier(signal * window, size, delay)
     kept = slice(int(size * _EDGE), size - int(size * _EDGE))
-    ppm, real = sweep.ppm(size)[kept], phased(spectrum[kept], fid.experiment, fid.sweep_hz / size).real
+    ppm, spectrum = sweep.ppm(size)[kept], phased(spectrum[kept], fid.experiment, fid.sweep_hz / size)
+    real = spectrum.real - solvent_tail(ppm, spectrum) if is_proton else spectrum.real
     stiffness = (_PROTON_BASELINE_PPM if is_proton else _CARBON_BASELINE_PPM) / (ppm[-1] - ppm[0])
     return Trace(fid.experiment, ppm, real - baseline_of(real, stiffness), fid.mhz, fid.solvent)
 
@@ -48,7 +49,7 @@ def _undeclared_delay(signal: NDArray[np.complex128]) -> float:
     """Exports often drop the filter's parameters. Such an FID starts near zero and then jumps to its full height."""
     start = np.abs(signal[:_LONGEST_FILTER])
     jump = int(np.argmax(start > start.max() / 2))
-    if jump < 4 or start[: jump // 2].mean() > 0.1 * start[jump:].mean():
+    if jump < _SHORTEST_FILTER or start[: jump // 2].mean() > 0.1 * start[jump:].mean():
         return 0.0
     return float(jump)
 

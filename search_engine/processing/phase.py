@@ -13,6 +13,8 @@ _MAX_LINES = 300
 _SLOPES = np.radians(np.arange(-720.0, 721.0, 2.0))  # first-order phases tried, across the whole sweep
 _USUAL_SLOPE = np.radians(60)
 _LINE_ERROR = np.radians(10)  # of a strong line's phase: its neighbours and its shape bend it
+_TAIL_STEP_HZ = 4.0
+_LARGEST_SKEW = np.radians(20)
 _ALWAYS_POSITIVE = ("1H", "DEPT-45", "DEPT-90")
 
 
@@ -29,17 +31,28 @@ class Phase(NamedTuple):
     def at(self, position: NDArray[np.float64]) -> NDArray[np.float64]:
         return self.constant + self.slope * position
 
+    def undo(self, spectrum: NDArray[np.complex128]) -> NDArray[np.complex128]:
+        return np.asarray(spectrum * np.exp(-1j * self.at(across(len(spectrum)))))
+
     def agreement(self, lines: Lines) -> float:
         """1 if all lines are in absorption, up or down; -1 if all are in dispersion."""
         return float(np.average(np.cos(2 * (lines.angle - self.at(lines.position))), weights=lines.weight))
 
 
 def phased(spectrum: NDArray[np.complex128], experiment: Experiment, hz_per_point: float) -> NDArray[np.complex128]:
-    lines = _lines(spectrum, max(2, round((1.5 if experiment == "1H" else 5.0) / hz_per_point)))
+    is_proton = experiment == "1H"
+    lines = _lines(spectrum, max(2, round((1.5 if is_proton else 5.0) / hz_per_point)))
     if not len(lines.angle):
         return spectrum
     phase = fit_phase(lines, same_sign=1.0 if experiment in _ALWAYS_POSITIVE else 0.1 if experiment == "13C" else 0.0)
-    return np.asarray(spectrum * np.exp(-1j * phase.at(across(len(spectrum)))))
+    spectrum = phase.undo(spectrum)
+    if not is_proton:
+        return spectrum
+    # Imperfect shims skew the top of a 1H line by several degrees, enough to spoil integrals. Its tails stay true.
+    correction = _refined(_tails(spectrum, max(2, round(_TAIL_STEP_HZ / hz_per_point))))
+    # Tails that ask for more than that are those of water, which often has a phase of its own.
+    is_small = np.average(np.abs(correction.at(lines.position)), weights=lines.weight) < _LARGEST_SKEW
+    return correction.undo(spectrum) if is_small else spectrum
 
 
 def is_phased(real: NDArray[np.float64]) -> bool:
@@ -60,9 +73,9 @@ def fit_phase(lines: Lines, same_sign: float = 0.0) -> Phase:
     `same_sign`, from 0 to 1, is how much a phase gains by turning all lines the same way.
     """
     turned = np.exp(1j * (lines.angle - _SLOPES[:, None] * lines.position))
-    doubled = turned**2 @ lines.weight
+    doubled = (turned**2 * lines.weight).sum(axis=1)
     prior = -2 * np.log1p((_SLOPES / _USUAL_SLOPE) ** 2)
-    best = int(np.argmax(np.abs(doubled) + same_sign * np.abs(turned @ lines.weight) + prior))
+    best = int(np.argmax(np.abs(doubled) + same_sign * np.abs((turned * lines.weight).sum(axis=1)) + prior))
     constant = float(np.angle(doubled[best])) / 2
     is_upside_down = (turned[best] * np.exp(-1j * constant)).real @ lines.weight < 0
     return Phase(constant + np.pi * bool(is_upside_down), float(_SLOPES[best]))
@@ -96,4 +109,28 @@ def _lines(spectrum: NDArray[np.complex128], reach: int) -> Lines:
 def _share(position: NDArray[np.float64], height: NDArray[np.float64]) -> NDArray[np.float64]:
     """Lines that lie close together err together, so they share a vote, by height."""
     is_close = np.abs(position[:, None] - position) < 0.004
-    return np.asarray(height / (is_close @ height))
+    return np.asarray(height / (is_close * height).sum(axis=1))
+
+
+def _tails(spectrum: NDArray[np.complex128], step: int) -> Lines:
+    """Beside a line the spectrum is pure dispersion, so its slope there points along the imaginary axis."""
+    step = min(step, len(spectrum) // 16)
+    slope = np.diff(spectrum[: len(spectrum) // step * step].reshape(-1, step).mean(axis=1))
+    noise = float(np.quantile(np.abs(np.diff(slope)), 0.25)) + 1e-100
+    middle, size = slope[1:-1], np.abs(slope[1:-1]) + 1e-100
+    # This falls as 1/distance from the line, which gives a small line nearly as many votes as a huge one.
+    nearness = np.abs(slope[2:] - slope[:-2]) / size
+    angle = np.angle(middle / 1j)
+    is_tail = (size > 4 * noise) & (np.abs(angle) < np.pi / 3) & (np.abs(np.angle(slope[2:] * slope[:-2].conj())) < 0.3)
+    weight = np.minimum(nearness, 0.5) / (1 + (15 * noise / size) ** 2)
+    return Lines(across(len(middle))[is_tail], angle[is_tail], weight[is_tail])
+
+
+def _refined(tails: Lines) -> Phase:
+    """A small correction by robust least squares. Where there are few tails it stays near zero."""
+    phase = Phase(0.0, 0.0)
+    basis = np.stack([np.ones_like(tails.position), tails.position])
+    for tolerance in np.radians([20, 10, 10, 5, 5, 5, 5, 5]):
+        weighted = basis * tails.weight / (1 + ((tails.angle - phase.at(tails.position)) / tolerance) ** 2)
+        phase = Phase(*np.linalg.solve(weighted @ basis.T + np.diag([0.1, 0.01]), weighted @ tails.angle))
+    return phase

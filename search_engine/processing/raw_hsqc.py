@@ -50,7 +50,9 @@ def transform_hsqc(cosine: Complex, sine: Complex, proton: Sweep, carbon: Sweep,
     peaks, signal_to_noise = _strongest_peaks(magnitude)
     if not len(signal_to_noise):
         return Unused("Raw HSQC", "No peak stands out from its noise.")
-    if _is_mirrored(proton_ppm[kept][peaks[1]], carbon_ppm[peaks[0]], carbon.centre_ppm):
+    if _is_doubled(magnitude, peaks) or _is_mirrored(
+        proton_ppm[kept][peaks[1]], carbon_ppm[peaks[0]], carbon.centre_ppm
+    ):
         return _DOUBTFUL_AXIS
     intensity = _absorption(real, imaginary, across(len(kept))[kept], peaks, weight_of(signal_to_noise))
     if intensity is None:
@@ -72,6 +74,11 @@ def _strongest_peaks(magnitude: NDArray[np.float64]) -> tuple[Peaks, NDArray[np.
     columns = np.flatnonzero(is_top & (signal_to_noise > 4) & (height > 0.03 * height.max()))
     columns = columns[np.argsort(-signal_to_noise[columns])[:_MAX_PEAKS]]
     return (rows[columns], columns), signal_to_noise[columns]
+
+
+def _is_doubled(magnitude: NDArray[np.float64], peaks: Peaks) -> bool:
+    """FIDs that were paired in another way than their parameters say give each peak a twin across the 13C carrier."""
+    return bool(np.median(magnitude[-peaks[0], peaks[1]] / magnitude[peaks]) > 0.6)
 
 
 def _is_mirrored(protons: NDArray[np.float64], carbons: NDArray[np.float64], centre_ppm: float) -> bool:

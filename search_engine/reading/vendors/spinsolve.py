@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from search_engine.errors import InputError
 from search_engine.processing.fourier import Sweep
-from search_engine.processing.raw_hsqc import EXPORT_PROCESSED, from_echoes, transform_hsqc
+from search_engine.processing.raw_hsqc import EXPORT_PROCESSED, transform_hsqc
 from search_engine.reading.experiments import experiment_of
 from search_engine.reading.vendors.binary import Parameters, complex_points, numbers
 from search_engine.recording import Fid, Plane, Recording, Unused
@@ -55,4 +55,4 @@ def _sweep(acqu: Parameters, dimension: str) -> Sweep:
 def _hsqc(rows: NDArray[np.complex128], acqu: Parameters, solvent: str | None) -> Plane | Unused:
     if len(rows) != 2 * (acqu.optional("nrSteps") or 0) or acqu.optional("lowestFrequency2") is None:
         return EXPORT_PROCESSED
-    return transform_hsqc(*from_echoes(rows[0::2], rows[1::2]), _sweep(acqu, ""), _sweep(acqu, "2"), solvent)
+    return transform_hsqc(rows[0::2], rows[1::2], _sweep(acqu, ""), _sweep(acqu, "2"), solvent)

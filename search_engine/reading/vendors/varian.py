@@ -98,6 +98,6 @@ def _hsqc(files: Mapping[str, bytes], procpar: Parameters) -> Plane | Unused:
     first, second = rows[0 : len(rows) - 1 : 2], rows[1::2]
     # f1coef weighs the real and imaginary parts of each pair of FIDs into the two parts of the interferogram.
     a, b, c, d = (complex(real, imaginary) for real, imaginary in zip(weights[0::2], weights[1::2], strict=True))
-    cosine, sine = a * first + b * second, -(c * first + d * second)
+    cosine, sine = a * first + b * second, c * first + d * second
     proton, carbon = _sweep(procpar, "", "sfrq"), _sweep(procpar, "1", "dfrq")
     return transform_hsqc(cosine, sine, proton, carbon, procpar.text("solvent") or None)

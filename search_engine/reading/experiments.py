@@ -9,7 +9,7 @@ _ALIASES = {"PROTON": "1H", "HYDROGEN": "1H", "H": "1H", "CARBON": "13C", "C": "
 _NO_NUCLEUS = {"", "OFF", "NONE", "UNDEFINED"}
 _WHAT_IS_USED = "Only 1H, 13C, DEPT, APT and HSQC spectra are searched."
 _COUPLED = Unused("1H-coupled 13C", "Its carbons are split into multiplets. Give the 1H-decoupled 13C spectrum.")
-_NO_CLUE = Unused(
+UNKNOWN = Unused(
     "Unknown experiment", "The file does not say which nucleus was observed. Export it with its parameters."
 )
 
@@ -27,6 +27,7 @@ _OTHER_EXPERIMENTS = {
     "DOSY": r"dosy",
     "J-resolved": r"j.?res(?![a-z]*ult)",
 }
+_NOT_DECOUPLED = r"(?<!de)(?<!de[ _-])coupl|(no|un|non)[ _-]?dec"
 _ONE_BOND = r"h[sm]qc|hetcor|hxco|hxdept|(?<![a-z])inv[4i]"
 _CARBON_EXPERIMENTS: dict[Experiment, str] = {
     "DEPTQ": r"dept.?q",
@@ -82,7 +83,7 @@ def _selective(program: str) -> Unused | None:
 
 
 def _carbon(program: str, hint: str) -> Experiment | Unused:
-    if re.fullmatch(r"zggd\d*|zg(0|30|60)?(\.\w+)?|(dept|inept)nd", program):
+    if re.fullmatch(r"zggd\d*|zg(0|30|60)?(\.\w+)?|(dept|inept)nd", program) or re.search(_NOT_DECOUPLED, program):
         return _COUPLED
     if re.match(r"zg|udeft", program):
         return "13C"
@@ -118,4 +119,4 @@ def _from_names(program: str, hint: str) -> Experiment | Unused:
         return _carbon(program, hint)
     if re.search(r"(?<![a-z0-9])(1h(?![a-z])|1hnmr|h1(?![a-z0-9])|proton|q?h.?nmr)", names):
         return "1H"
-    return _NO_CLUE
+    return UNKNOWN

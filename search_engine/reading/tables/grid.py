@@ -14,11 +14,12 @@ SAMPLE = 200  # lines that decide the separator
 _NMRSHIFTDB2_PEAK = re.compile(r"([+-]?\d+(?:\.\d+)?);[\d.]+([SDTQ]?)[a-z ]*;\d+(?:\||$)")
 _TOPSPIN_HEADER = re.compile(r"#\s+ADDRESS\s+FREQUENCY\s+INTENSITY.*\n\s*\[Hz\]\s+\[PPM\]", re.I)
 _SPACED_NUMBERS = re.compile(r"(?:^|,)\s*[+-]?\d+\.\d+\s+[+-]?\d|^\s*[^\s,]+\s+[+-]?\d+\.\d|\d,\d+\s+[+-]?\d+,\d")
+_NAMED_LIST = re.compile(r"^ *((?:13C|1H|δC|δH)(?: NMR)?):(?= *-?\d)", re.M)
 _ONE_NUMBER = re.compile(r"\s*[+-]?\d+(?:,\d+)?\s*")
 
 
 def tidy(text: str) -> str:
-    """Rewrite the two formats that are not quite tables."""
+    """Rewrite the forms that are not quite tables."""
     text = "\n".join(text.lstrip("\ufeff").translate(MINUS_SIGNS).splitlines()).replace("\xa0", " ")
     if text.count("\n") > MAX_ROWS or any(len(line) > MAX_LINE for line in text.split("\n")):
         raise InputError(f"The table is too long: the limit is {MAX_ROWS:,} lines of {MAX_LINE:,} characters.")
@@ -27,6 +28,7 @@ def tidy(text: str) -> str:
         return "\n".join(
             dict.fromkeys(f"{shift} {letter}" for shift, letter in _NMRSHIFTDB2_PEAK.findall(text.strip()))
         )
+    text = _NAMED_LIST.sub(r"\1\n", text) if ":" in text else text
     return _TOPSPIN_HEADER.sub("No Address Hz ppm Intensity\n", text[:5000]) + text[5000:]
 
 

@@ -12,7 +12,7 @@ Role = Literal[
     "13C", "1H", "shift", "range", "intensity", "integral", "count", "type", "multiplicity", "position", "hz",
     "other nucleus", "other", "unknown",
 ]  # fmt: skip
-SHIFT_ROLES = ("13C", "1H", "shift")
+SHIFT_ROLES: tuple[Role, ...] = ("13C", "1H", "shift")
 LONGEST_NAME = 5  # words; a longer title is prose, which mentions experiments in passing
 
 # Words that may stand beside a nucleus in the header of a shift column.
@@ -48,7 +48,7 @@ def _role_of(header: str) -> Role:
     if plain.startswith("Δδ"):
         return "other"
     plain = plain.lower().replace("∂", "δ").replace("\uf064", "δ")
-    role = next((role for role, pattern in _ROLES.items() if re.match(pattern, plain)), "unknown")
+    role: Role = next((role for role, pattern in _ROLES.items() if re.match(pattern, plain)), "unknown")
     if role in ("other", "count", "position", "intensity", "integral", "type", "multiplicity"):
         return role
     if re.search(r"\bhz\b", plain) and not re.search(r"ppm|\bj\b", plain):

@@ -8,6 +8,7 @@ import numpy as np
 from search_engine.errors import InputError
 from search_engine.reading.tables.cells import carbon_type_in, is_blank, number_in, shifts_in
 from search_engine.reading.tables.headers import SHIFT_ROLES, Role
+from search_engine.reading.tables.paper import unclear_columns
 from search_engine.reading.tables.sections import MAX_COLUMNS, Table
 from search_engine.reading.tables.shift_list import HIGHEST_PROTON, HIGHEST_USUAL_PROTON
 from search_engine.recording import Unused
@@ -25,6 +26,8 @@ def column_roles(table: Table) -> list[Role]:
     if table.width > MAX_COLUMNS:
         raise InputError(f"The table is too wide: the limit is {MAX_COLUMNS} columns.")
     roles = _by_header(table) or _by_content(table)
+    if table.spaced and table.header:
+        _check_gaps(table, roles)
     for index, role in enumerate(roles):
         cells = [cell for cell in table.column(index) if cell]
         if role in SHIFT_ROLES and len(cells) > 2 and cells == [str(n + 1) for n in range(len(cells))]:
@@ -64,7 +67,18 @@ def _by_header(table: Table) -> list[Role]:
     return roles
 
 
+def _check_gaps(table: Table, roles: list[Role]) -> None:
+    """Between spaces a blank cell leaves no trace, and the cells after it move into the wrong columns."""
+    shifts = [index for index, role in enumerate(roles) if role in SHIFT_ROLES]
+    needed = max((index for index, role in enumerate(roles) if role not in ("other", "unknown")), default=0) + 1
+    for row in table.rows:
+        if shifts != [0] and len(row.cells) < needed:
+            raise unclear_columns(row)
+
+
 def _by_content(table: Table) -> list[Role]:
+    if not table.spaced and table.width > 3 and all(row.text.replace(" ", "").isdecimal() for row in table.rows):
+        raise InputError("A comma here could be a decimal comma or a separator. Write decimals with a point.")
     cells = [table.column(index) for index in range(table.width)]
     roles = [_role_of_words(column) for column in cells]
     numbers = {index: _values(column) for index, column in enumerate(cells) if roles[index] == "shift"}
@@ -169,8 +183,8 @@ def _check_only_shift_column(first: Column, others: list[Column]) -> None:
             is_no_shift or (is_listed and not is_sorted(values) and not _interleaved(first, other))
         ):
             raise InputError(
-                "This table has several columns of numbers, and nothing says which hold shifts. Put a header above "
-                "them, such as “13C, intensity” or “1H, 13C”, or give the shifts alone, all on one line."
+                "This table has several columns of numbers, and nothing says which hold shifts. Give each peak a row, "
+                "under a header such as “13C, intensity” or “1H, 13C”, or give the shifts alone, all on one line."
             )
 
 

@@ -25,7 +25,7 @@ def has_lost_columns(table: Table) -> bool:
 
 
 def restore_columns(table: Table) -> Table:
-    nuclei = [role for role in table.roles if role in ("13C", "1H")]
+    nuclei: list[str] = [role for role in table.roles if role in ("13C", "1H")]
     if len(set(nuclei)) < len(nuclei):
         raise several_compounds()
     has_position = table.roles[0] not in SHIFT_ROLES
@@ -56,7 +56,7 @@ def _restore_row(row: Row, nuclei: list[str], has_position: bool) -> Row:
             column = nuclei[0] if len(nuclei) == 1 else _column_of(word, len(decimal[1]), cells, nuclei[0], row)
         cells[column].append(word)
     if not has_position and any(number_in(word) is not None for word in cells["position"]):
-        raise _unclear(row)
+        raise unclear_columns(row)
     return Row(row.line, [" ".join(words) for words in cells.values()])
 
 
@@ -67,23 +67,23 @@ def _is_two_positions(word: str, row: Row) -> bool:
 
 def _column_of(word: str, decimals: int, cells: dict[str, list[str]], leading: str, row: Row) -> str:
     value = next(iter(shifts_in(word)), 0.0)
-    is_coupled = re.search(r"\b[dtq]+\b[^()]*$|J[^()z]*$", re.sub(r"\(.*?\)", "", " ".join(cells["1H"])))
+    is_coupled = re.search(r"\b[dtq]+\b[^()]*$|J[^()z]*$", " ".join(cells["1H"]))
     if cells["13C"]:
         if value > HIGHEST_COUPLING:
-            raise _unclear(row)
+            raise unclear_columns(row)
         return "1H"
-    if value > HIGHEST_COUPLING:
+    if value > HIGHEST_COUPLING or re.search(rf"{re.escape(word)} \(?CH?\d?\b", row.text):
         return "13C"
     if is_coupled:
         if leading == "13C" or any(max(shifts_in(cell), default=0) > HIGHEST_COUPLING for cell in row.cells):
             return "1H"
-        raise _unclear(row)
+        raise unclear_columns(row)
     # Papers give carbons to one decimal place and protons to two.
     is_followed = leading == "13C" and not cells["1H"] and re.search(rf"{re.escape(word)} (?:CH\S* )?\d+\.\d", row.text)
     return "13C" if value > HIGHEST_USUAL_PROTON or decimals == 1 or is_followed else "1H"
 
 
-def _unclear(row: Row) -> InputError:
+def unclear_columns(row: Row) -> InputError:
     return InputError(
         f"In “{excerpt(row.text)}” on line {row.line} it is unclear which number belongs to which column. "
         "Separate the columns with tabs or semicolons, or paste them from a spreadsheet."

@@ -1,14 +1,16 @@
 """Reads each table as what it is: a plain list, a peak table or a trace."""
 
 import re
+from dataclasses import replace
 
 from msgspec import structs
 
 from search_engine.errors import InputError
-from search_engine.reading.tables.cells import number_in
+from search_engine.reading.tables.cells import MAX_CELL, Row, number_in
 from search_engine.reading.tables.grid import split_rows, tidy
 from search_engine.reading.tables.headers import SHIFT_ROLES
 from search_engine.reading.tables.layout import is_sorted
+from search_engine.reading.tables.long_form import check_one_sample, split_by_nucleus
 from search_engine.reading.tables.paper import has_lost_columns, restore_columns
 from search_engine.reading.tables.peaks import as_experiment, nucleus_of, read_peak_table
 from search_engine.reading.tables.sections import Table, find_tables
@@ -20,6 +22,9 @@ from search_engine.spectrum import MAX_PEAKS, Spectrum
 TablePart = Spectrum | Trace | Unused
 
 _LIST_WORD = re.compile(r"[(\[]?(?:[sdtq]|ppm|δ|=|:|\.|)[)\]]?[,;.]?", re.I)
+# "4.12 q 7.1 2H": the numbers after the multiplicity are couplings, which stay under 20 Hz.
+_MULTIPLET = re.compile(r"1?\d[.,]\d+,? \(?(?:\dH,? )?(?:br ?)?[sdtqm]+\b(?!.*(?<![.,\d])(?:[2-9]\d|\d{3})).*")
+_DESCRIBED = re.compile(r"[\d.,]+[ ,]+\(?(?:C|\dH|m|dd|.*J)")
 _LIST_SHIFT = re.compile(r"δ? ?([+-]?\d+(?:[.,]\d+)?) ?\(?(?:[sdtq]|ppm)?\)?[,;.]?", re.I)
 
 
@@ -44,7 +49,12 @@ def read_table(table: Table, nucleus: Nucleus | None, lines: list[str] | None = 
         raise InputError(f"The list is too long: the limit is {MAX_PEAKS:,} peaks.")
     if _is_plain_list(table):
         return [_read_plain_list(table, nucleus, lines)]
-    return [*read_peak_table(restore_columns(table) if has_lost_columns(table) else table, nucleus)]
+    check_one_sample(table)
+    if has_lost_columns(table):
+        table = restore_columns(table)
+    elif not table.header and all(_MULTIPLET.fullmatch(row.text[:MAX_CELL]) for row in table.rows):
+        table = replace(table, rows=[Row(row.line, [row.text]) for row in table.rows])
+    return [part for each in split_by_nucleus(table) for part in read_peak_table(each, nucleus)]
 
 
 def _is_plain_list(table: Table) -> bool:
@@ -55,10 +65,7 @@ def _is_plain_list(table: Table) -> bool:
     rows = [[cell for cell in row.cells if not _LIST_WORD.fullmatch(cell[:20])] for row in table.rows]
     if sum(len(row) > 1 for row in rows) < 2:
         is_pair = table.experiment == "HSQC" and len(rows) == 1 and len(rows[0]) in (2, 3)
-        is_described = [
-            bool(re.fullmatch(r"[\d.,]+[ ,]+\(?(?:C|CH\d?|\dH|m|dd).*", row.text[:80])) for row in table.rows
-        ]
-        return not is_pair and not (len(rows) > 1 and any(is_described))
+        return not is_pair and not (len(rows) > 1 and any(_DESCRIBED.match(row.text[:80]) for row in table.rows))
     found = [_LIST_SHIFT.fullmatch(cell[:40]) for row in rows for cell in row]
     return all(found) and is_sorted([number_in(each[1]) or 0 for each in found if each]) and table.experiment != "HSQC"
 

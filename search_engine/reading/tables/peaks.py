@@ -21,7 +21,7 @@ from search_engine.spectrum import MAX_COUNT, Hydrogens, Spectrum, check_shift
 CARBON_EXPERIMENTS = ("13C", "DEPT-45", "DEPT-90", "DEPT-135", "APT", "DEPTQ")
 NOT_CARBON_PROTON = "Only 1H, 13C and their one-bond correlations are searched."
 _NOT_THE_COMPOUND = re.compile(r"solvent|impurity|art[ei]fact|(?:s\. ?)?reference|.*satellite", re.I)
-_DEPT_SIGNS: dict[str, Hydrogens] = {"+": [1, 3], "up": [1, 3], "positive": [1, 3], "down": 2, "negative": 2}
+_DEPT_SIGNS: dict[str, Hydrogens] = {"+": [1, 3], "up": [1, 3], "-": 2, "down": 2}
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,12 @@ def _compound_rows(columns: Columns) -> Columns:
     """Without the rows that Mnova marks as solvent, impurity or artefact."""
     table, marks = columns.table, columns.all_of("type")
     for row in table.interruptions:
-        is_footnote = row.line > table.rows[-1].line
+        has_numbers = not table.spaced and any(number_in(cell) is not None for cell in row.cells)
+        is_footnote = row.line > table.rows[-1].line and not has_numbers
         is_empty = not any(row.cell(index) for index in columns.all_of(*SHIFT_ROLES))
         if not is_footnote and not (is_empty and table.header and "position" in columns.roles):
+            for index in columns.all_of(*SHIFT_ROLES) if has_numbers else ():
+                _shifts(row, index)  # names the cell, if it is a mistyped shift
             raise second_compound(row)
     rows = [row for row in table.rows if not any(_NOT_THE_COMPOUND.fullmatch(row.cell(i)[:40]) for i in marks)]
     if not rows:
@@ -141,7 +144,7 @@ def _one_nucleus(columns: Columns, index: int, chosen: Nucleus | None) -> Spectr
 
 
 def nucleus_of(shifts: list[float], table: Table) -> Nucleus:
-    if table.experiment in CARBON_EXPERIMENTS[1:]:
+    if table.experiment in CARBON_EXPERIMENTS[1:] or any(re.match(r"δ ?C\b", row.text) for row in table.titles):
         return "13C"
     if table.experiment == "1H" and max(shifts) <= HIGHEST_PROTON:
         return "1H"
@@ -157,28 +160,39 @@ def _mhz(columns: Columns, index: int) -> float | None:
 
 def _carbons(columns: Columns, index: int) -> list[list[Peak]]:
     """The peaks of each row."""
-    table = columns.table
-    # In a table of both nuclei, multiplicities and counts describe the protons.
-    is_alone = len(columns.all_of(*SHIFT_ROLES)) == 1
-    is_own = is_alone or (
-        index + 1 in columns.all_of("multiplicity") and index + 1 not in _after_protons(columns, index)
-    )
-    letters = table.column(index + 1) if is_own and not is_alone else columns.cells_of("multiplicity")
     heights = cells.intensities_in(columns.cells_of("intensity", "integral"))
     rows = []
-    for row, kind, letter, height in zip(table.rows, columns.cells_of("type"), letters, heights, strict=True):
-        cell = row.cell(index)
-        stated = [_DEPT_SIGNS.get(kind.lower()), *map(cells.carbon_type_in, (kind, cell, letter if is_own else ""))]
-        hydrogens = next((each for each in stated if each is not None), None)
-        shifts = _shifts(row, index)
-        rows.append([Peak(shift, hydrogens, cells.count_in(cell, "13C"), height) for shift in shifts])
+    for row, kind, height in zip(columns.table.rows, _carbon_types(columns, index), heights, strict=True):
+        count = cells.count_in(row.cell(index), "13C")
+        rows.append([Peak(shift, kind, count, height) for shift in _shifts(row, index)])
     return rows
 
 
-def _after_protons(columns: Columns, carbon: int) -> list[int]:
-    """A lone multiplicity column that follows both shifts may belong to either."""
-    is_last = all(index <= carbon for index in columns.all_of(*SHIFT_ROLES))
-    return [carbon + 1] if is_last and len(columns.all_of("multiplicity")) == 1 else []
+def _carbon_types(columns: Columns, index: int) -> list[Hydrogens]:
+    """From a column of types, the shifts' own cells, off-resonance letters or DEPT-135 signs: the first to give any."""
+    for column in (columns.cells_of("type"), columns.table.column(index), _off_resonance_letters(columns, index)):
+        types = [cells.carbon_type_in(cell) for cell in column]
+        if any(each is not None for each in types):
+            return types
+    signs = [column for column, header in enumerate(columns.table.header) if re.search(r"DEPT.?135", header, re.I)]
+    types = [_DEPT_SIGNS.get(row.cell(signs[0] if signs else None).lower()) for row in columns.table.rows]
+    return types if [1, 3] in types else [None] * len(types)
+
+
+def _off_resonance_letters(columns: Columns, index: int) -> list[str]:
+    """In a decoupled spectrum nearly every line is a singlet, and the rest are split by fluorine or phosphorus."""
+    others = [column for column in columns.all_of(*SHIFT_ROLES) if column != index]
+    if not others:
+        letters = columns.cells_of("multiplicity")
+    elif index + 1 in columns.all_of("multiplicity") and (
+        index < min(others) or len(columns.all_of("multiplicity")) > 1
+    ):
+        letters = columns.table.column(index + 1)
+    else:
+        return []  # they describe the protons
+    has_couplings = not others and any(re.match(r"J|Class", header) for header in columns.table.header)
+    singlets = sum(letter.lower() == "s" for letter in letters)
+    return [] if has_couplings or singlets > 0.6 * len(letters) else letters
 
 
 def _protons(columns: Columns, indices: list[int]) -> list[list[Peak]]:
@@ -249,10 +263,10 @@ def _two_nuclei(columns: Columns, carbon: int, proton_columns: list[int]) -> lis
     if not every_carbon or not every_proton:
         return [_spectrum("13C" if every_carbon else "1H", every_carbon or every_proton, table)]
     bonds = _bonds(columns, carbons, protons)
-    distinct = list({(peak.shift, str(peak.hydrogens)): peak for peak in every_carbon}.values())
-    if not bonds or _are_separate_lists(columns, carbons, protons):
-        return [_spectrum("13C", distinct, table), _spectrum("1H", every_proton, table)]
     pairs = [(proton.shift, carbon.shift) for proton, carbon in bonds]
+    distinct = list({(peak.shift, str(peak.hydrogens)): peak for peak in every_carbon}.values())
+    if not bonds or _are_separate_lists(columns, carbons, protons, pairs):
+        return [_spectrum("13C", distinct, table), _spectrum("1H", every_proton, table)]
     spectra = [_spectrum("HSQC", [carbon for _, carbon in bonds], table, pairs)]
     if table.experiment != "HSQC" and one_bond_share(pairs) < SURELY_ONE_BOND - 1 / len(pairs):
         raise InputError(
@@ -284,11 +298,15 @@ def _bonds(columns: Columns, carbons: list[list[Peak]], protons: list[list[Peak]
     return bonds
 
 
-def _are_separate_lists(columns: Columns, carbons: list[list[Peak]], protons: list[list[Peak]]) -> bool:
+def _are_separate_lists(
+    columns: Columns, carbons: list[list[Peak]], protons: list[list[Peak]], pairs: list[tuple[float, float]]
+) -> bool:
     """Two sorted lists side by side, whose rows pair nothing. One ends early, or the pairs are impossible."""
     lists = [[peak.shift for row in rows for peak in row] for rows in (protons, carbons)]
+    if len(columns.all_of("intensity")) > 1 and columns.table.experiment != "HSQC":
+        return True
     if columns.table.experiment == "HSQC" or not all(map(is_sorted, lists)):
         return False
     has_gaps = any(not all(rows[: len(shifts)]) for rows, shifts in zip((protons, carbons), lists, strict=True))
-    is_uneven = len(lists[0]) != len(lists[1])
-    return not has_gaps and (is_uneven or one_bond_share(list(zip(*lists, strict=True))) < SURELY_ONE_BOND)
+    is_uneven = len(lists[0]) != len(lists[1]) and not columns.all_of("position")
+    return not has_gaps and (is_uneven or one_bond_share(pairs) < SURELY_ONE_BOND)

@@ -75,14 +75,14 @@ def _is_label(row: Row) -> bool:
     if number_in(row.cells[0]) is not None:
         return False
     text = row.text[: 10 * MAX_CELL]
-    if _is_header(row.cells) or not re.search(r"\w", text):
+    if is_header(row.cells) or not re.search(r"\w", text):
         return True
     if is_comment(text) or re.match(r"\W*(?:Table\b|\w+ ?=)", text):
         return True
     return is_title(text) and not (len(row.cells) > 1 and re.search(r"(?<!\w)\d+[.,]\d+[a-zA-Z]", text))
 
 
-def _is_header(cells: list[str]) -> bool:
+def is_header(cells: list[str]) -> bool:
     cells = cells[:MAX_COLUMNS]
     if any(re.match(r"[+-]?\d+[.,]\d|[+-]?\d+$", cell) for cell in cells):
         return False
@@ -97,7 +97,7 @@ def _start_table(labels: list[Row], first: Row, names: list[str], spaced: bool) 
         if spaced or len(cells) == 1:
             cells = join_header_words(cells if spaced else cells[0].split()[:MAX_COLUMNS])
         is_units = all(re.fullmatch(r"[(\[]?(?:ppm|hz|)[)\]]?", cell.lower()) for cell in cells)
-        if _is_header(cells) and _names_columns(cells) and not (is_units and table.header):
+        if is_header(cells) and _names_columns(cells) and not (is_units and table.header):
             if table.header and set(table.roles) & {"13C", "1H"}:
                 break
             if not table.header or set(roles_of(cells)) >= {"13C", "1H"}:
@@ -118,6 +118,10 @@ def _place(table: Table, tables: list[Table]) -> None:
         tables.append(table)
         return
     last = tables[-1]
+    if table.header and _is_preamble(last):
+        table.titles = sorted([*last.titles, *last.rows, *last.interruptions, *table.titles])
+        tables[-1] = table
+        return
     named = next(filter(None, (experiment_named(row.text) for row in reversed(table.titles[-10:]))), None)
     if (named and named != last.experiment) or (table.header and table.header != last.header):
         tables.append(table)
@@ -131,6 +135,11 @@ def _place(table: Table, tables: list[Table]) -> None:
     else:
         last.interruptions += remarks
     last.rows += table.rows
+
+
+def _is_preamble(table: Table) -> bool:
+    """Lines such as "Frequency, 400.13" above a header."""
+    return not table.header and all(re.match(r"[^\W\d]{3}|\d{1,4}[-/.]\d\d?[-/.]\d", row.text) for row in table.rows)
 
 
 def second_compound(row: Row) -> InputError:

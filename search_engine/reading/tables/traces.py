@@ -87,11 +87,11 @@ def _is_index(values: Floats) -> bool:
 
 
 def _is_axis(values: Floats) -> bool:
-    """Evenly spaced, but perhaps with regions cut out."""
+    """Evenly spaced, or nearly so: regions may be cut out or resampled. The steps between peaks scatter far more."""
     steps = np.abs(np.diff(values))
     is_ordered = bool((np.diff(values) >= 0).all() or (np.diff(values) <= 0).all())
     usual = np.median(steps)
-    return _is_even(values) or (is_ordered and usual > 0 and bool(np.mean(np.abs(steps - usual) < 0.3 * usual) > 0.95))
+    return _is_even(values) or (is_ordered and usual > 0 and bool(np.percentile(steps, 95) < 3 * usual))
 
 
 def _axis_and_intensity(table: Table, columns: dict[int, Floats]) -> tuple[Floats, Floats]:
@@ -115,7 +115,8 @@ def _axis_and_intensity(table: Table, columns: dict[int, Floats]) -> tuple[Float
 def _evenly_spaced(ppm: Floats, intensity: Floats) -> tuple[Floats, Floats]:
     if _is_even(ppm):
         return np.linspace(ppm[0], ppm[-1], len(ppm)), intensity.copy()
-    points = int(min(MAX_POINTS, np.ptp(ppm) / np.median(np.diff(ppm)) + 1))
+    steps = np.diff(ppm)
+    points = int(min(MAX_POINTS, np.ptp(ppm) / np.percentile(steps[steps > 0], 25) + 1))
     even = np.linspace(ppm[0], ppm[-1], points)
     return even, np.interp(even, ppm, intensity)
 

@@ -9,7 +9,7 @@ from search_engine.errors import InputError
 from search_engine.reading.tables.cells import MINUS_SIGNS, Row, excerpt
 from search_engine.reading.tables.headers import experiment_named
 from search_engine.reading.tables.parts import TablePart, read_table
-from search_engine.reading.tables.sections import MAX_COLUMNS, MAX_TABLES, Table, find_tables
+from search_engine.reading.tables.sections import MAX_COLUMNS, MAX_TABLES, Table, find_tables, is_header
 from search_engine.recording import Unused
 from search_engine.spectrum import Spectrum
 
@@ -36,7 +36,7 @@ def read_workbook(content: bytes, name: str = "") -> list[TablePart]:
 
 def _read_sheet_table(table: Table, title: str, is_alone: bool) -> list[TablePart]:
     """Among several sheets, one that nothing marks as NMR data may hold masses or yields."""
-    is_marked = table.header or table.experiment or any("ppm" in row.text.lower() for row in table.titles)
+    is_marked = table.header or table.experiment or any(is_header(row.cells) for row in table.titles)
     if is_alone or is_marked:
         return read_table(table, None)
     return [Unused(f"Sheet “{excerpt(title)}”", "If it holds shifts, put a header such as “13C” or “1H” above them.")]

@@ -59,7 +59,7 @@ def test_a_chosen_nucleus_and_solvent_are_used():
         ("27.9 15530", "15530 ppm is outside"),
         ("27,9,141,6", "decimal comma"),
         ("27,9 141.6", "decimal comma"),
-        ("1 27.9\n2 141.6", "table"),
+        ("155.3 27.9\n33.5 141.6", "table"),
         ("7.2 15.4", "Choose the nucleus"),
         ("30.1 " * 2001, "limit"),
         ('{"spectra": [', "not valid JSON"),

@@ -9,7 +9,6 @@ from uuid import UUID
 
 from django.core.exceptions import SuspiciousOperation
 from django.http import HttpRequest, JsonResponse
-from django.http.multipartparser import MultiPartParserError
 from django.views.decorators.csrf import csrf_exempt
 
 from nmr.forms import check_submission, read_uploads
@@ -42,7 +41,7 @@ def endpoint(method: str) -> Callable[[View], View]:
                 return _error(f"This address takes {method} requests.", 405, Allow=method)
             try:
                 return view(request, **arguments)
-            except (InputError, MultiPartParserError, SuspiciousOperation) as error:
+            except (InputError, SuspiciousOperation) as error:
                 return _error(str(error), 400)
 
         return csrf_exempt(unlisted(checked))
@@ -53,7 +52,8 @@ def endpoint(method: str) -> Callable[[View], View]:
 @endpoint("POST")
 def create_search(request: HttpRequest) -> JsonResponse:
     if request.content_type == "multipart/form-data":
-        query, files = convert(_form_fields(request), Query), read_uploads(request.FILES.getlist("files"))
+        query = convert(_form_fields(request), Query)
+        files = read_uploads(request.FILES.getlist("files"), request.POST.get("paths", ""))
     else:
         query, files = convert(parse_json(request.body), Query), []
     check_submission(query, files)
@@ -65,7 +65,7 @@ def create_search(request: HttpRequest) -> JsonResponse:
 def _form_fields(request: HttpRequest) -> dict[str, object]:
     if stray := set(request.FILES) - {"files"}:
         raise InputError(f"Send files in the field “files”, not “{min(stray)}”.")
-    fields: dict[str, object] = {name: request.POST[name] for name in request.POST}
+    fields: dict[str, object] = {name: request.POST[name] for name in request.POST if name != "paths"}
     if "libraries" in fields:
         fields["libraries"] = request.POST.getlist("libraries")
     for name in fields.keys() & {"limit", "filters"}:

@@ -1,6 +1,6 @@
 """The search form, and the checks that it shares with the API."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -9,21 +9,33 @@ from msgspec.structs import replace
 
 from nmr.models import Library
 from nmr.narrowing import check_substructure, read_filters
-from search_engine.decoding import convert
+from search_engine.decoding import convert, parse_json
 from search_engine.errors import InputError
+from search_engine.limits import MAX_FILES, MAX_UPLOAD_BYTES
 from search_engine.query import Filters, Query
-from search_engine.reading import Upload, read_query
+from search_engine.reading import read_query
+from search_engine.reading.uploads import Upload, safe_path
 from search_engine.solvents import SOLVENTS
 
+MAX_PATH_LENGTH = 255
+MAX_TEXT_CHECKED = 20_000  # longer text may be a whole spectrum
 
-def read_uploads(files: Iterable["UploadedFile[Any]"]) -> list[Upload]:
-    return [Upload(file.name or "upload", file.read()) for file in files]
+
+def read_uploads(files: Sequence["UploadedFile[Any]"], paths: str = "") -> list[Upload]:
+    """`paths` is a JSON list with the path of each file, since a browser sends only the last part."""
+    names = convert(parse_json(paths), list[str]) if paths and files else []
+    names = [safe_path(name) for name in names or [file.name or "upload" for file in files]]
+    if len(names) != len(files):
+        raise InputError(f"There are {len(files)} files but {len(names)} paths. Choose the files again.")
+    if any(not 0 < len(name) <= MAX_PATH_LENGTH for name in names):
+        raise InputError(f"A file's path must have 1 to {MAX_PATH_LENGTH} characters. Zip the folder and upload that.")
+    return [Upload(name, file.read()) for name, file in zip(names, files, strict=True)]
 
 
 def check_submission(query: Query, files: Sequence[Upload]) -> None:
-    """Refuse bad typed input at once. Files are left for a worker to read."""
+    """Refuse bad typed input at once. Files and long text are left for a worker to read."""
     check_substructure(query.filters.substructure)
-    if query.text.strip() or not files:
+    if (query.text.strip() or not files) and len(query.text) <= MAX_TEXT_CHECKED:
         read_query(query)
 
 
@@ -42,17 +54,21 @@ def _library_choices() -> list[tuple[str, str]]:
 
 
 class SearchForm(forms.Form):
+    MAX_FILES, MAX_BYTES = MAX_FILES, MAX_UPLOAD_BYTES
+
     text = forms.CharField(
-        label="Chemical shifts (ppm)",
+        label="Chemical shifts, a peak table or text from a paper",
         required=False,
         strip=False,
-        help_text="One on each line, or separated by commas or spaces. "
-        "After a 13C shift, S, D, T or Q marks C, CH, CH₂ or CH₃.",
-        widget=forms.Textarea({"rows": 7, "placeholder": "14.2 Q, 21.0 Q, 60.5 T, 171.4 S", "spellcheck": "false"}),
+        help_text="In a plain list of 13C shifts, S, D, T or Q marks C, CH, CH₂ or CH₃.",
+        widget=forms.Textarea(
+            {"rows": 6, "placeholder": "13C NMR (101 MHz, CDCl3) δ 171.4, 60.5, 21.0, 14.2", "spellcheck": "false"}
+        ),
     )
-    file = forms.FileField(label="Or a file of shifts", required=False)
-    nucleus = forms.ChoiceField(required=False, choices=[("", "Detect"), ("13C", "¹³C"), ("1H", "¹H")])
-    solvent = forms.ChoiceField(required=False, choices=[("", "Not given"), *((name, name) for name in SOLVENTS)])
+    nucleus = forms.ChoiceField(
+        label="Nucleus of a plain list", required=False, choices=[("", "Detect"), ("13C", "¹³C"), ("1H", "¹H")]
+    )
+    solvent = forms.ChoiceField(required=False, choices=[("", "Detect"), *((name, name) for name in SOLVENTS)])
 
     partial = forms.BooleanField(label="These are only some of the compound’s peaks", required=False)
     formula = _typed("Formula", "C8H10N4O2")
@@ -69,19 +85,19 @@ class SearchForm(forms.Form):
     uploads: list[Upload]
 
     def is_narrowed(self) -> bool:
-        return self.is_bound and bool(set(self.changed_data) - {"text", "file", "nucleus", "solvent"})
+        return self.is_bound and bool(set(self.changed_data) - {"text", "nucleus", "solvent"})
 
     def clean(self) -> None:
         if self.errors:
             return
         typed, filters = self.cleaned_data, Filters()
-        self.uploads = read_uploads([typed["file"]] if typed["file"] else [])
         fields = {name: typed[name] for name in ("text", "nucleus", "solvent", "libraries") if typed[name]}
         try:
             filters = read_filters(typed | {"solvent": typed["reference_solvent"]})
         except InputError as error:
             self.add_error(None, str(error))
         try:
+            self.uploads = read_uploads(self.files.getlist("files"), self.data.get("paths", ""))
             query = convert(fields | {"mode": "partial" if typed["partial"] else "compound"}, Query)
             self.query = replace(query, filters=filters)
             check_submission(self.query, self.uploads)

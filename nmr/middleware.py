@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from django.conf import settings
+from django.core.exceptions import SuspiciousOperation, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -25,11 +27,23 @@ def refuse_large_requests(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.headers.get("Content-Length", "")
-        if not length.isdecimal() or int(length) <= settings.NMRSITE_MAX_REQUEST_BYTES:
-            return get_response(request)
-        error = f"The upload is too large: the limit is {settings.NMRSITE_MAX_REQUEST_BYTES / 1e6:g} MB."
-        if request.path_info.startswith("/api/"):
-            return JsonResponse({"error": error}, status=413)
-        return render(request, "nmr/problem.html", {"title": "Too large", "message": error}, status=413)
+        if length.isdecimal() and int(length) > settings.NMRSITE_MAX_REQUEST_BYTES:
+            limit = f"{settings.NMRSITE_MAX_REQUEST_BYTES / 1e6:g} MB"
+            return _refusal(request, f"The upload is too large: the limit is {limit}.", 413)
+        try:
+            if request.content_type == "multipart/form-data":
+                request.FILES.keys()  # parses the body here, where its faults can be explained
+        except TooManyFilesSent:
+            limit = f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES:,}"
+            return _refusal(request, f"There are too many files: the limit is {limit}.", 413)
+        except (MultiPartParserError, SuspiciousOperation) as error:
+            return _refusal(request, str(error), 400)
+        return get_response(request)
 
     return middleware
+
+
+def _refusal(request: HttpRequest, error: str, status: int) -> HttpResponse:
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"error": error}, status=status)
+    return render(request, "nmr/problem.html", {"title": "The upload was refused", "message": error}, status=status)

@@ -5,6 +5,8 @@ from nmr import api, views
 urlpatterns = [
     path("", views.home, name="home"),
     path("searches/<uuid:search_id>", views.results, name="results"),
+    path("searches/<uuid:search_id>/again", views.search_again, name="search_again"),
+    path("searches/<uuid:search_id>/upload", views.upload, name="upload"),
     path("searches/<uuid:search_id>/<int:rank>.svg", views.structure, name="structure"),
     path("api/v1/searches", api.create_search),
     path("api/v1/searches/<uuid:search_id>", api.get_search),

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable
 from functools import wraps
+from io import BytesIO
 from typing import Any, TypeVar
 from uuid import UUID
+from zipfile import ZipFile
 
 from django.db.models import Count
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_http_methods, require_safe
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_list_or_404, get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from nmr.editing import edited_query, rows_of
 from nmr.examples import EXAMPLES
 from nmr.forms import SearchForm
 from nmr.models import Library
-from nmr.models.searches import Result, Search
+from nmr.models.searches import Result, Search, Status, Upload
+from nmr.plots import spectrum_plot
 from nmr.replies import VERDICTS, build_reply
 from nmr.searching import submit
 from search_engine.errors import InputError
@@ -48,9 +53,62 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 @unlisted
 def results(request: HttpRequest, search_id: UUID) -> HttpResponse:
-    search = get_object_or_404(Search, id=search_id)
-    context = {"search": search, "reply": build_reply(search, search.results.all())}
-    return render(request, "nmr/results.html", context | {"verdict": VERDICTS.get(search.verdict)})
+    return _results_page(request, get_object_or_404(Search, id=search_id))
+
+
+@require_POST
+@unlisted
+def search_again(request: HttpRequest, search_id: UUID) -> HttpResponse:
+    search = get_object_or_404(Search, id=search_id, status=Status.DONE)
+    kept = {name: search.query[name] for name in search.query.keys() & {"id", "limit"}}
+    try:
+        query = edited_query(kept | search.answer["query"], request.POST)
+    except InputError as error:
+        return _results_page(request, search, str(error))
+    # The empty fragment keeps the browser from carrying over the form's own, which would scroll past the verdict.
+    return redirect(f"{submit(query).get_absolute_url()}#")
+
+
+def _results_page(request: HttpRequest, search: Search, edit_error: str = "") -> HttpResponse:
+    context = {
+        "search": search,
+        "reply": build_reply(search, search.results.all()),
+        "verdict": VERDICTS.get(search.verdict),
+        "panels": _panels(search, request.POST if edit_error else None) if search.status == Status.DONE else [],
+        "edit_error": edit_error,
+    }
+    return render(request, "nmr/results.html", context)
+
+
+def _panels(search: Search, typed: QueryDict | None) -> list[dict[str, Any]]:
+    pairs = zip(search.answer["query"]["spectra"], search.answer["reading"]["spectra"], strict=True)
+    return [
+        {
+            "spectrum": spectrum,
+            "origin": origin,
+            "plot": spectrum_plot(spectrum, origin),
+            "rows": rows_of(position, spectrum, typed),
+        }
+        for position, (spectrum, origin) in enumerate(pairs)
+    ]
+
+
+@require_safe
+@unlisted
+def upload(request: HttpRequest, search_id: UUID) -> HttpResponse:
+    """The file as it was uploaded, or a zip of several. Never shown in the browser, where it could run as a page."""
+    files = get_list_or_404(Upload, search=search_id)
+    name, content = (files[0].name, files[0].content) if len(files) == 1 else ("upload.zip", _zipped(files))
+    headers = {"Content-Disposition": content_disposition_header(True, name.rpartition("/")[2]) or "attachment"}
+    return HttpResponse(content, content_type="application/octet-stream", headers=headers)
+
+
+def _zipped(files: list[Upload]) -> bytes:
+    buffer = BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        for place, file in enumerate(files, 1):
+            archive.writestr(f"{place}/{file.name}" if file.name in archive.NameToInfo else file.name, file.content)
+    return buffer.getvalue()
 
 
 @require_safe

@@ -6,6 +6,7 @@ from pathlib import Path
 import dj_database_url
 
 from nmrsite.home import open_home, private_file, secret_key
+from search_engine.limits import MAX_FILES, MAX_UPLOAD_BYTES
 
 NMRSITE_HOME = open_home()
 NMRSITE_WORKERS = int(os.environ.get("NMRSITE_WORKERS") or min(os.cpu_count() or 1, 4))
@@ -83,8 +84,12 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 # The address of a search is its only key, so it must not travel to other sites.
 SECURE_REFERRER_POLICY = "same-origin"
-NMRSITE_MAX_REQUEST_BYTES = 50_000_000
-DATA_UPLOAD_MAX_MEMORY_SIZE = NMRSITE_MAX_REQUEST_BYTES
+NMRSITE_MAX_REQUEST_BYTES = MAX_UPLOAD_BYTES
+DATA_UPLOAD_MAX_MEMORY_SIZE = 50_000_000
+DATA_UPLOAD_MAX_NUMBER_FILES = MAX_FILES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # an edited peak table has five for each peak
+# On disk, each file of a dropped folder would hold a file descriptor open.
+FILE_UPLOAD_MAX_MEMORY_SIZE = MAX_UPLOAD_BYTES
 
 STATIC_URL = "static/"
 STATICFILES_DIRS = [_SHIPPED / "static"]

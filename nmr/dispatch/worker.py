@@ -13,12 +13,14 @@ from nmr.dispatch.addresses import address
 from nmr.preparing import prepare_home
 from nmr.references import warm_up
 from nmr.searching import run_search
+from search_engine.reading import preload_readers
 
 
 def work(name: str) -> NoReturn:
     threading.Thread(target=_exit_with_scheduler, daemon=True).start()
     prepare_home()
     warm_up()
+    preload_readers()
     socket = zmq.Context().socket(zmq.DEALER)
     socket.linger = 0
     socket.identity = name.encode()

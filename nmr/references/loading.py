@@ -46,7 +46,10 @@ class Load:
             for batch in readings:
                 self._stage(batch)
         if len(self._ids) == before:
-            raise InputError("It holds no usable record. Reference files are JSON Lines or nmrshiftdb2's SD format.")
+            raise InputError(
+                "It holds no usable record. Reference files are JSON Lines or nmrshiftdb2's SD format. "
+                "To load a spectrum, give its structure with --smiles or --molfile."
+            )
 
     def _changed(self, entries: Iterable[Entry], on_progress: Callable[[], object]) -> Iterator[Entry]:
         """Pass on the entries that the library does not already hold word for word."""

@@ -6,9 +6,11 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
+import msgspec
 from tqdm import tqdm
 
 from nmr.models import Library
@@ -18,6 +20,7 @@ from nmr.references.index_files import home_folder
 from nmr.references.loading import Load, Tally
 from nmr.references.staging import publish, staging_library
 from search_engine.errors import InputError
+from search_engine.record import Record
 from search_engine.references import nmrshiftdb2
 from search_engine.references.text import check_text
 
@@ -45,9 +48,7 @@ def load_sources(
     progress: bool = False,
 ) -> Tally:
     """Add or update the records of `sources` in the library `name`: all of them, or none if this raises."""
-    if not name.strip():
-        raise InputError("The library needs a name.")
-    check_text("library name", name, 100)
+    _check_name(name)
     with staging_library(name) as staging:
         load = Load(name, staging, report)
         for source in sources:
@@ -56,6 +57,24 @@ def load_sources(
     if starter.NAME in sources:
         starter.note_starter_loaded()
     return load.tally
+
+
+def load_record(
+    name: str, record: Record, *, origin: str | None, licence: str | None, report: Callable[[str], None]
+) -> Tally:
+    """Add or update one record, with the same checks as for a line of a file."""
+    _check_name(name)
+    with staging_library(name) as staging:
+        load = Load(name, staging, report)
+        load.add_file(BytesIO(msgspec.json.encode(record)), "The record", lambda: None)
+        publish(staging, name, load.tally.staged, _credit(load, [], origin, licence))
+    return load.tally
+
+
+def _check_name(name: str) -> None:
+    if not name.strip():
+        raise InputError("The library needs a name.")
+    check_text("library name", name, 100)
 
 
 def _add_source(load: Load, source: str, progress: bool) -> None:

@@ -46,7 +46,7 @@ def preload_readers() -> None:
     """Import now what would otherwise delay the first upload."""
     for name in ("journal", "tables", "jcamp", "nmrml", "nmredata", "nmrium", "vendors"):
         import_module(f"{__name__}.{name}")
-    for name in ("search_engine.processing.fid", "charset_normalizer", "openpyxl"):
+    for name in ("search_engine.processing.fid", "bs4", "openpyxl", "scipy.linalg", "scipy.ndimage"):
         import_module(name)
 
 

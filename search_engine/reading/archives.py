@@ -9,7 +9,8 @@ import zlib
 from collections.abc import Iterator
 
 from search_engine.errors import InputError
-from search_engine.reading.uploads import MAX_FILES, MAX_UNPACKED_BYTES, is_clutter, safe_path
+from search_engine.limits import MAX_FILES, MAX_UNPACKED_BYTES
+from search_engine.reading.uploads import is_clutter, safe_path
 
 MAX_DEPTH = 3  # enough for a tar.gz inside a zip
 # Spectra shrink tenfold at most; a bomb, a thousandfold.

@@ -17,7 +17,7 @@ from search_engine.spectrum import Spectrum
 Part = Spectrum | Recording | Unused
 Nucleus = Literal["13C", "1H"] | None
 
-NMREDATA, JSON_QUERY = "NMReDATA", "JSON query"
+JOURNAL, JSON_QUERY, NMREDATA = "journal text", "JSON query", "NMReDATA"
 
 _EXPORT = "Export the spectrum as JCAMP-DX, or paste its peak table."
 _REFUSED = {
@@ -83,7 +83,7 @@ def _read_typed(text: str, name: str, nucleus: Nucleus) -> Contents:
     from search_engine.reading.journal import looks_like_journal, read_journal
 
     if looks_like_journal(text):
-        return Contents("journal text", read_journal(text))
+        return Contents(JOURNAL, read_journal(text))
     from search_engine.reading.tables import read_table_text
 
     return Contents("list or table", read_table_text(text, name, nucleus))

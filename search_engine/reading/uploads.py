@@ -1,4 +1,4 @@
-"""Files as they arrive, and the limits on them."""
+"""Files as they arrive."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from search_engine.errors import InputError
-
-MAX_UPLOAD_BYTES = 250_000_000
-MAX_UNPACKED_BYTES = 750_000_000
-MAX_FILES = 5_000
+from search_engine.limits import MAX_FILES, MAX_UPLOAD_BYTES
+from search_engine.printable import printable
 
 
 class Upload(NamedTuple):
@@ -28,8 +26,10 @@ def safe_path(name: str) -> str:
     """A relative path with "/" between its parts. Nothing is written to it here, but a download may be unpacked."""
     parts = name.replace("\\", "/").split("/")
     if ".." in parts or not parts[0] or parts[0].endswith(":"):
-        raise InputError(f"The path “{name[:200]}” leads out of its folder. Zip the experiment's own folder again.")
-    return "/".join(part for part in parts if part not in ("", "."))
+        raise InputError(
+            f"The path “{printable(name[:200])}” leads out of its folder. Zip the experiment's own folder again."
+        )
+    return printable("/".join(part for part in parts if part not in ("", ".")))
 
 
 def is_clutter(path: str) -> bool:
@@ -47,7 +47,7 @@ def uploads_from(paths: Sequence[Path]) -> list[Upload]:
         for name, path in (each for path in paths for each in _files_at(path)):
             found.append((name, path))
             check_size(len(found), size := size + path.stat().st_size)
-        return [Upload(name.encode(errors="replace").decode(), path.read_bytes()) for name, path in found]
+        return [Upload(printable(name), path.read_bytes()) for name, path in found]
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
 

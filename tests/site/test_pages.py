@@ -1,3 +1,4 @@
+import re
 from uuid import uuid4
 
 import pytest
@@ -11,6 +12,10 @@ from search_engine.query import Query
 from tests.sites import ETHYL_ACETATE
 
 pytestmark = pytest.mark.django_db
+
+
+def without_token(page):
+    return re.sub('name="csrfmiddlewaretoken" value=".*?"', "", page)
 
 
 def search_with(client, **fields):
@@ -40,12 +45,12 @@ def test_bad_text_is_explained_and_kept(client, text, cause):
 
 
 def test_an_uploaded_list_is_searched(client, starter):
-    page = search_with(client, file=SimpleUploadedFile("peaks.txt", ETHYL_ACETATE.encode()))
+    page = search_with(client, files=SimpleUploadedFile("peaks.txt", ETHYL_ACETATE.encode()))
     assert page.context["reply"]["results"][0]["formula"] == "C4H8O2"
 
 
 def test_a_failed_search_says_why(client):
-    page = search_with(client, file=SimpleUploadedFile("peaks.txt", b"27.9\nabc"))
+    page = search_with(client, files=SimpleUploadedFile("peaks.txt", b"27.9\nabc"))
     assert "peaks.txt: “abc” on line 2 is not a number" in page.text
 
 
@@ -58,10 +63,10 @@ def test_the_page_follows_a_search_through_the_queue(client):
 
 
 def test_results_outlive_their_library(client, starter):
-    before = search_with(client, text=ETHYL_ACETATE).text
+    before = without_token(search_with(client, text=ETHYL_ACETATE).text)
     Library.objects.all().delete()
     url = Search.objects.get().get_absolute_url()
-    assert client.get(url).text == before
+    assert without_token(client.get(url).text) == before
     assert "<svg" in client.get(f"{url}/1.svg").text
 
 

@@ -1,14 +1,21 @@
 import sys
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from nmr.preparing import migrate_home
-from nmr.references.sources import check_source, default_library_name, load_sources
+from nmr.references.loading import Tally
+from nmr.references.sources import check_source, default_library_name, load_record, load_sources
+from search_engine.decoding import convert
 from search_engine.errors import InputError
 from search_engine.printable import printable
+from search_engine.query import Query
+from search_engine.reading.uploads import uploads_from
+
+OWN_LIBRARY = "lab"
 
 
 class Command(BaseCommand):
@@ -21,20 +28,57 @@ class Command(BaseCommand):
             metavar="SOURCE",
             help="a JSON Lines or SD file, plain or gzipped; 'starter'; or 'nmrshiftdb2', to download that database",
         )
-        parser.add_argument("--library", metavar="NAME", help="the library to load into (default: the file's name)")
+        parser.add_argument(
+            "--library",
+            metavar="NAME",
+            help=f"the library to load into (default: the file's name; for spectra, {OWN_LIBRARY})",
+        )
         parser.add_argument("--source", metavar="TEXT", help="where the data comes from")
         parser.add_argument("--licence", "--license", metavar="TEXT", help="the notice to show with the data")
+        group = parser.add_argument_group(
+            "your own spectra", "With a structure, the sources are one compound's spectra."
+        )
+        structure = group.add_mutually_exclusive_group()
+        structure.add_argument("--smiles")
+        structure.add_argument("--molfile", type=Path, metavar="FILE")
+        group.add_argument("--name", default="", help="of the compound")
+        group.add_argument("--id", default="", help="of the record (default: from the structure and the spectra)")
+        group.add_argument("--solvent", help="for spectra that name none")
+        group.add_argument("--nucleus", type=str.upper, choices=["13C", "1H"], help="of a plain shift list")
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            libraries = self.by_library(options["sources"], options["library"])
-            migrate_home()
-            for name, sources in libraries.items():
-                self.load(name, sources, options)
+            if options["smiles"] is not None or options["molfile"]:
+                self.load_spectra(options)
+            else:
+                self.load_libraries(options)
         except InputError as error:
             raise CommandError(printable(str(error))) from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted. No library is left partly loaded.", returncode=130) from None
+
+    def load_spectra(self, options: dict[str, Any]) -> None:
+        from search_engine.references.measured import measured_record, smiles_of_molfile  # RDKit is slow to load
+
+        molfile = options["molfile"]
+        smiles = smiles_of_molfile(uploads_from([molfile])[0].content) if molfile else options["smiles"].strip()
+        files = uploads_from([Path(source) for source in options["sources"]])
+        given = convert({name: options[name] for name in ("nucleus", "solvent")}, Query)
+        record = measured_record(files, given, smiles, options["name"], options["id"], self.report)
+        migrate_home()
+        name = (OWN_LIBRARY if options["library"] is None else options["library"]).strip()
+        tally = load_record(name, record, origin=options["source"], licence=options["licence"], report=self.report)
+        spectra = ", ".join(f"{each.kind} with {len(each.shifts)} peaks" for each in record.spectra)
+        self.stdout.write(printable(f"{record.id}: {spectra}."))
+        self.sum_up(name, tally)
+
+    def load_libraries(self, options: dict[str, Any]) -> None:
+        if given := [name for name in ("name", "id", "solvent", "nucleus") if options[name]]:
+            raise InputError(f"--{given[0]} goes with a structure. Give one with --smiles or --molfile.")
+        libraries = self.by_library(options["sources"], options["library"])
+        migrate_home()
+        for name, sources in libraries.items():
+            self.load(name, sources, options)
 
     def by_library(self, sources: list[str], library: str | None) -> dict[str, list[str]]:
         libraries = defaultdict(list)
@@ -52,6 +96,9 @@ class Command(BaseCommand):
             report=self.report,
             progress=options["verbosity"] > 0,
         )
+        self.sum_up(name, tally)
+
+    def sum_up(self, name: str, tally: Tally) -> None:
         self.stdout.write(
             f"{name}: {tally.added:,} added, {tally.updated:,} updated, "
             f"{tally.unchanged:,} unchanged, {tally.skipped:,} skipped."

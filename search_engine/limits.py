@@ -1,0 +1,5 @@
+"""How much one search may bring."""
+
+MAX_UPLOAD_BYTES = 250_000_000
+MAX_UNPACKED_BYTES = 750_000_000
+MAX_FILES = 5_000

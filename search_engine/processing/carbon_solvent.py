@@ -35,6 +35,10 @@ def reference_carbons(peaks: list[Peak], named: str | None, mhz: float | None) -
     offset = multiplet.shift - centre.shift
     taken = [peak for each, lines in runs.items() for peak in _solvent_only(lines, each)]
     taken += _singlets(peaks, solvent, offset, centre)
+    # Molecules with a proton left give faint lines just downfield.
+    taken += [
+        peak for peak in peaks if 0 < peak.shift - centre.shift < 0.6 and abs(peak.height / centre.height) < 0.025
+    ]
     rest = _moved(peaks, taken, offset)
     standard = _standard(rest, 0.7)
     removed = set_aside("13C", (peak.shift + offset for peak in taken), f"the solvent, {solvent}")

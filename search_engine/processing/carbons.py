@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from search_engine.lines import nearest
 from search_engine.processing.carbon_solvent import reference_carbons
 from search_engine.processing.carbon_types import has_both_signs, hydrogens_from_signs, odd_sign
 from search_engine.processing.fluorine import join_fluorine_multiplets
@@ -13,6 +14,7 @@ from search_engine.processing.peaks import (
     Peak,
     blocks,
     find_peaks,
+    inside,
     no_peaks,
     noise_level,
     scaled_intensity,
@@ -20,18 +22,19 @@ from search_engine.processing.peaks import (
     typical,
     without_ripples,
 )
-from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside
+from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside, window_of
 from search_engine.recording import Experiment, Trace
 from search_engine.solvents import canonical_name
-from search_engine.spectrum import SHIFT_RANGE, Hydrogens, Spectrum
+from search_engine.spectrum import Hydrogens, Spectrum
 
 USUAL_MHZ = 100.0
-SMOOTHING_HZ = 1.0
+SMOOTHING_HZ = (1.0, 6.0)
 RIPPLE = 0.3
 SIGNED = ("DEPT-135", "APT", "DEPTQ")
 UNSIGNED = ("DEPT-45", "DEPT-90")
 # Shares of a typical line below which a line is an impurity's.
-WEAKEST_PROTONATED, WEAKEST_QUATERNARY, WEAKEST_IN_DEPT_90 = 0.12, 0.05, 0.35
+WEAKEST_PROTONATED, WEAKEST_ALIPHATIC, WEAKEST_QUATERNARY = 0.12, 0.08, 0.04
+WEAKEST_IN_DEPT_90 = 0.22  # of the tallest; weaker lines are CH2 and CH3 leaking through
 UNSETTLED = "The shifts do not show which way up the spectrum is phased, so its signs gave no carbon types."
 
 
@@ -103,24 +106,27 @@ def pick_carbons(trace: Trace, keep_minor: bool = False) -> Picked:
         spectrum = _typed(spectrum, trace.experiment, found.solvent_sign)
     if has_both_signs(heights) and not spectrum.hydrogens:
         notes.append(UNSETTLED)
-    window = round(float(trace.ppm[0]) + found.offset, 3), round(float(trace.ppm[-1]) + found.offset, 3)
-    return Picked(replace(spectrum, window=window), found.offset, removed, notes)
+    return Picked(replace(spectrum, window=window_of(trace.ppm, found.offset)), found.offset, removed, notes)
 
 
 def _lines(trace: Trace) -> list[Peak]:
+    """The sharp lines, and any broad ones that only heavier smoothing lifts out of the noise."""
     intensity = scaled_intensity(trace)
     span = float(trace.ppm[-1] - trace.ppm[0])
     intensity = intensity - _baseline(intensity, span)
-    intensity = smoothed(intensity, SMOOTHING_HZ / (trace.mhz or USUAL_MHZ) / span * len(intensity))
+    mhz = trace.mhz or USUAL_MHZ
+    sharp, broad = (
+        _either_way(trace.ppm, smoothed(intensity, hz / mhz / span * len(intensity))) for hz in SMOOTHING_HZ
+    )
+    shifts = [peak.shift for peak in sharp]
+    extra = [peak for peak in broad if not sharp or abs(nearest(shifts, peak.shift) - peak.shift) * mhz > 30]
+    return without_ripples(inside(sorted(sharp + extra), trace.ppm, "13C"), RIPPLE)
+
+
+def _either_way(ppm: Floats, intensity: Floats) -> list[Peak]:
     noise = noise_level(intensity)
-    down = [peak._replace(height=-peak.height) for peak in find_peaks(trace.ppm, -intensity, noise)]
-    low, high = SHIFT_RANGE["13C"]
-    low, high = (
-        max(low + 3, trace.ppm[0] + span / 500),
-        min(high - 3, trace.ppm[-1] - span / 500),
-    )  # filters curl the ends
-    peaks = [peak for peak in find_peaks(trace.ppm, intensity, noise) + down if low < peak.shift < high]
-    return without_ripples(sorted(peaks), RIPPLE)
+    down = [peak._replace(height=-peak.height) for peak in find_peaks(ppm, -intensity, noise)]
+    return sorted(find_peaks(ppm, intensity, noise) + down)
 
 
 def _baseline(intensity: Floats, span: float) -> Floats:
@@ -143,12 +149,17 @@ def _with_true_signs(peaks: list[Peak], experiment: Experiment) -> list[Peak]:
 
 
 def _main_lines(peaks: list[Peak], experiment: Experiment) -> list[Peak]:
-    height, area = typical([peak.height for peak in peaks]), typical([peak.area for peak in peaks])
+    heights = [abs(peak.height) for peak in peaks]
+    if experiment == "DEPT-90":
+        return [peak for peak in peaks if abs(peak.height) >= WEAKEST_IN_DEPT_90 * max(heights)]
+    level = typical(heights)
+    width = float(np.median([peak.width for peak in peaks if abs(peak.height) >= level / 2]))
 
-    def weakest(peak: Peak) -> float:
-        if experiment == "DEPT-90":
-            return WEAKEST_IN_DEPT_90
-        return WEAKEST_PROTONATED if experiment.startswith("DEPT-") or peak.shift < 30 else WEAKEST_QUATERNARY
+    def is_main(peak: Peak) -> bool:
+        # A quaternary carbon relaxes slowly, and most slowly far from any proton: in a carbonyl, nitrile or ring.
+        weakest = WEAKEST_ALIPHATIC if peak.shift < 75 else WEAKEST_QUATERNARY
+        weakest = WEAKEST_PROTONATED if experiment.startswith("DEPT-") or peak.shift < 30 else weakest
+        broadening = np.clip(peak.width / width / 2, 1, 4)  # a line that exchange has broadened keeps its area
+        return bool(abs(peak.height) * broadening >= weakest * level)
 
-    # A line that exchange has broadened is low, but keeps its area.
-    return [peak for peak in peaks if max(abs(peak.height) / height, peak.area / area / 2) >= weakest(peak)]
+    return [peak for peak in peaks if is_main(peak)]

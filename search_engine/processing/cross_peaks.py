@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from search_engine.errors import InputError
 from search_engine.processing.carbon_types import has_both_signs, hydrogens_from_signs, odd_sign
 from search_engine.processing.peaks import Floats, no_peaks, typical
-from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside
+from search_engine.processing.picked import MINOR, Picked, set_aside, window_of
 from search_engine.recording import Plane
 from search_engine.solvents import SOLVENTS, canonical_name
 from search_engine.spectrum import Spectrum
@@ -18,7 +18,7 @@ USUAL_MHZ = 400.0
 MULTIPLET_HZ = 14.0  # smoothing this wide turns a multiplet into one maximum
 SIGMAS = 7.0
 MAX_MAXIMA = 1000
-WEAKEST = 0.1  # of a typical cross peak
+WEAKEST = 0.08  # of a typical cross peak
 RIDGE = 0.2  # of the tallest peak at the same 1H shift
 EDITED = 0.15  # the least share of a typical peak that shows the weaker sign to be real
 
@@ -65,26 +65,24 @@ def pick_cross_peaks(plane: Plane, keep_minor: bool = False) -> Picked:
     peaks = [peak for peak in _maxima(plane) if _is_one_bond(peak)]
     peaks = _without_artefacts(peaks, plane)
     solvent = canonical_name(plane.solvent)
-    residual, proton_offset, offset = _solvent_peaks(peaks, solvent)
+    residual = _solvent_peaks(peaks, solvent)
     standard = [peak for peak in peaks if abs(peak.proton) < 0.12 and abs(peak.carbon) < 2.5]
-    removed = set_aside("13C", (peak.carbon + offset for peak in residual), f"the solvent, {solvent}")
-    removed += set_aside("13C", (peak.carbon + offset for peak in standard), "TMS or silicone grease")
+    removed = set_aside("13C", (peak.carbon for peak in residual), f"the solvent, {solvent}")
+    removed += set_aside("13C", (peak.carbon for peak in standard), "TMS or silicone grease")
     peaks = [peak for peak in peaks if peak not in residual + standard]
     if not peaks:
         raise no_peaks("HSQC")
     level = typical([peak.height for peak in peaks])
     main = [peak for peak in peaks if keep_minor or abs(peak.height) >= WEAKEST * level]
-    removed += set_aside("13C", (peak.carbon + offset for peak in peaks if peak not in main), MINOR)
+    removed += set_aside("13C", (peak.carbon for peak in peaks if peak not in main), MINOR)
     main = _on_shared_carbons(main, _step(plane.carbon_ppm))
     tallest = max(abs(peak.height) for peak in main)
     spectrum = hsqc_spectrum(
-        [(round(peak.proton + proton_offset, 3), round(peak.carbon + offset, 2)) for peak in main],
+        [(round(peak.proton, 3), round(peak.carbon, 2)) for peak in main],
         [round(peak.height / tallest, 5) for peak in main],
         solvent or plane.solvent,
     )
-    window = round(float(plane.carbon_ppm[0]) + offset, 2), round(float(plane.carbon_ppm[-1]) + offset, 2)
-    notes = referencing_note("13C", offset, solvent) + referencing_note("1H", proton_offset, solvent)
-    return Picked(replace(spectrum, window=window), offset, removed, notes)
+    return Picked(replace(spectrum, window=window_of(plane.carbon_ppm, 0.0)), removed=removed)
 
 
 def _step(ppm: Floats) -> float:
@@ -148,7 +146,7 @@ def _without_artefacts(peaks: list[CrossPeak], plane: Plane) -> list[CrossPeak]:
                 break
             lobe = hz < 30 and ppm < 3 and abs(ratio) < (0.3 if ratio > 0 else 0.45)
             on_ridge = hz < 10 and abs(ratio) < RIDGE / (1 + ppm / 10)
-            relayed = ppm < 2 * same_row and abs(ratio) < 0.15
+            relayed = ppm < 2 * same_row and -0.06 < ratio < 0.15
             if lobe or on_ridge or relayed:
                 break
         else:
@@ -156,17 +154,15 @@ def _without_artefacts(peaks: list[CrossPeak], plane: Plane) -> list[CrossPeak]:
     return [parts[0]._replace(proton=float(np.mean([part.proton for part in parts]))) for parts in kept]
 
 
-def _solvent_peaks(peaks: list[CrossPeak], solvent: str | None) -> tuple[list[CrossPeak], float, float]:
-    """The cross peaks of the residual solvent, and the 1H and 13C offsets that they show."""
-    found: list[tuple[CrossPeak, float, float]] = []
-    if solvent:
-        for carbon, proton in zip(SOLVENTS[solvent].carbons, SOLVENTS[solvent].protons, strict=False):
-            near = [p for p in peaks if abs(p.proton - proton.shift) < 0.06 and abs(p.carbon - carbon.shift) < 1.6]
-            if near:
-                peak = min(near, key=lambda p: abs(p.proton - proton.shift))
-                found.append((peak, proton.shift - peak.proton, 0.0))
-    # The residual molecule has one deuterium fewer, so its carbon is no reference for the 13C axis.
-    return [each[0] for each in found], found[0][1] if found else 0.0, 0.0
+def _solvent_peaks(peaks: list[CrossPeak], solvent: str | None) -> list[CrossPeak]:
+    """The residual solvent's cross peaks. They are no reference: a proton for a deuterium moves the carbon."""
+    if solvent is None:
+        return []
+    found = []
+    for carbon, proton in zip(SOLVENTS[solvent].carbons, SOLVENTS[solvent].protons, strict=False):
+        near = [p for p in peaks if abs(p.proton - proton.shift) < 0.06 and abs(p.carbon - carbon.shift) < 1.6]
+        found += sorted(near, key=lambda p: abs(p.proton - proton.shift))[:1]
+    return found
 
 
 def _on_shared_carbons(peaks: list[CrossPeak], step: float) -> list[CrossPeak]:

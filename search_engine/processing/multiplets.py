@@ -1,6 +1,7 @@
-"""1H lines grouped into multiplets, and their integrals as whole numbers of protons."""
+"""1H lines grouped into multiplets."""
 
 from itertools import pairwise
+from math import inf
 
 import numpy as np
 
@@ -11,7 +12,6 @@ Multiplet = list[Peak]  # by ascending shift
 WIDEST_COUPLING = 18.5  # Hz
 WIDEST_MULTIPLET = 58.0  # Hz
 SYMMETRIC = 0.8
-MAX_PROTONS = 120
 
 
 def area(lines: Multiplet) -> float:
@@ -28,24 +28,30 @@ def runs(lines: list[Peak], gap: float) -> list[Multiplet]:
     return [lines[low:high] for low, high in pairwise([0, *cuts, len(lines)]) if high > low]
 
 
-def group(lines: list[Peak], mhz: float) -> list[Multiplet]:
-    """A first-order multiplet is symmetric, so a run of lines is cut at its gaps until its parts are."""
+def group(lines: list[Peak], mhz: float, proton: float = inf) -> list[Multiplet]:
+    """A first-order multiplet is symmetric, so a run of lines is cut at its gaps until its parts are.
+
+    Given the area of one `proton`, a low multiplet beside a methyl group is told from the methyl's foot.
+    """
     pending, found = runs(lines, WIDEST_COUPLING / mhz), []
     while pending:
         run = pending.pop()
-        if cut := _best_cut(run, mhz):
+        if cut := _best_cut(run, mhz, proton):
             pending += [run[:cut], run[cut:]]
         else:
             found.append(run)
     return sorted(found)
 
 
-def _best_cut(run: Multiplet, mhz: float) -> int:
+def _best_cut(run: Multiplet, mhz: float, proton: float) -> int:
     """Where to cut the run, or 0 to leave it whole."""
     hz, areas = np.array([line.shift * mhz for line in run]), np.array([line.area for line in run])
     strong = hz[areas > 0.08 * areas.max()]
     width, whole = strong[-1] - strong[0], _symmetry(run, mhz)
-    if len(run) == 1 or (whole > SYMMETRIC and width < WIDEST_MULTIPLET):
+    connected = np.diff(hz[areas > 0.3 * areas.max()]).max(initial=0) < WIDEST_COUPLING
+    outside = areas[np.abs(hz - centre(run) * mhz) > max(width / 2 + 3, 15)].sum()
+    crowded = outside > 0.7 * proton
+    if len(run) == 1 or (whole > SYMMETRIC and width < WIDEST_MULTIPLET and connected and not crowded):
         return 0
     left = areas.cumsum()[:-1] / areas.sum()
     merit = np.diff(hz) * np.minimum(np.minimum(left, 1 - left), 0.15) ** 0.5
@@ -56,7 +62,7 @@ def _best_cut(run: Multiplet, mhz: float) -> int:
 
     cut = max(cuts, key=lambda cut: merit[cut - 1] * (0.1 + symmetry(cut)) ** 2)
     apart = (centre(run[cut:]) - centre(run[:cut])) * mhz
-    return int(cut) if width > 30 or (apart > 11 and symmetry(cut) > whole + 0.1) else 0
+    return int(cut) if width > 30 or crowded or not connected or (apart > 11 and symmetry(cut) > whole + 0.1) else 0
 
 
 def _symmetry(lines: Multiplet, mhz: float) -> float:
@@ -71,23 +77,3 @@ def _symmetry(lines: Multiplet, mhz: float) -> float:
     mirrored = np.exp(-(((hz[:, None] + hz - 2 * middles[:, None, None]) / (2 * blur)) ** 2))
     direct = np.exp(-(((hz[:, None] - hz) / (2 * blur)) ** 2))
     return float((mirrored @ weight @ weight).max() / (direct @ weight @ weight))
-
-
-def one_proton(areas: list[float]) -> float | None:
-    """The area of one proton: the largest that makes nearly every integral a whole number. None if none does."""
-    sizes = np.array(areas)
-    if len(sizes) < 2:
-        return None
-    for protons in range(len(sizes), MAX_PROTONS + 1):
-        counts = sizes / sizes.sum() * protons
-        if counts.min() > 2.5 or (counts.min() > 1.4 and len(sizes) > 4):
-            break
-        whole = np.array([count_of(each, 1.0) is not None for each in counts])
-        if whole.mean() >= 0.8 and counts[whole].sum() > 0.75 * protons and counts.round().sum() == protons:
-            return float(sizes[whole].sum() / counts[whole].round().sum())
-    return None
-
-
-def count_of(size: float, unit: float) -> int | None:
-    count = round(size / unit)
-    return count if 1 <= count <= MAX_PROTONS and abs(size / unit - count) < min(0.12 + 0.05 * count, 0.4) else None

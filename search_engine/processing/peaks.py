@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from search_engine.errors import InputError
 from search_engine.recording import Trace
+from search_engine.spectrum import SHIFT_RANGE
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -127,6 +128,13 @@ def _half_width(side: Floats) -> float:
     return float(below - (side[0] / 2 - side[below]) / (side[below - 1] - side[below]))
 
 
+def inside(peaks: list[Peak], ppm: Floats, nucleus: str) -> list[Peak]:
+    """The peaks at possible shifts and clear of the ends, which the spectrometer's filter curls."""
+    (low, high), margin = SHIFT_RANGE[nucleus], float(ppm[-1] - ppm[0]) / 500
+    low, high = max(low + 3, ppm[0] + margin), min(high - 3, ppm[-1] - margin)
+    return [peak for peak in peaks if low < peak.shift < high]
+
+
 def without_ripples(peaks: list[Peak], ripple: float) -> list[Peak]:
     """Drop the side lobes of taller lines. Truncation and a wrong phase both give lobes that fall off as 1/distance.
 
@@ -144,7 +152,6 @@ def without_ripples(peaks: list[Peak], ripple: float) -> list[Peak]:
 def typical(sizes: list[float]) -> float:
     """The size of an ordinary signal of the main compound: many weak lines do not lower it, nor one giant raise it."""
     ranked = np.sort(np.abs(sizes))[::-1]
-    if len(ranked) > 2:
-        ranked = np.minimum(ranked, 1.5 * ranked[2] if len(ranked) > 4 else ranked[1])
+    ranked = np.minimum(ranked, max(1.5 * ranked[:3][-1], ranked[:2][-1], ranked[0] / 4))
     total = ranked.cumsum()
     return float(ranked[np.searchsorted(total, total[-1] / 2)])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from search_engine.answer import SetAside
 from search_engine.lines import Nucleus
+from search_engine.processing.peaks import Floats
 from search_engine.spectrum import Spectrum
 
 MINOR = "too weak to belong to the main compound"
@@ -13,7 +14,7 @@ MINOR = "too weak to belong to the main compound"
 @dataclass(frozen=True)
 class Picked:
     spectrum: Spectrum
-    offset: float = 0.0  # ppm added by re-referencing; for an HSQC, to 13C
+    offset: float = 0.0  # ppm added by re-referencing
     removed: list[SetAside] = field(default_factory=list)  # on the re-referenced axis
     notes: list[str] = field(default_factory=list)  # sentences for the chemist
 
@@ -28,3 +29,7 @@ def referencing_note(nucleus: Nucleus, offset: float, standard: str | None) -> l
     if abs(offset) < (0.05 if nucleus == "13C" else 0.005):
         return []
     return [f"The {nucleus} shifts were moved by {offset:+.2f} ppm to put {standard} at its tabulated shift."]
+
+
+def window_of(ppm: Floats, offset: float) -> tuple[float, float]:
+    return round(float(ppm[0]) + offset, 3), round(float(ppm[-1]) + offset, 3)

@@ -13,7 +13,7 @@ from search_engine.solvents import Multiplet as Residual
 
 DSS_CHAIN = (0.63, 1.76, 2.91)
 FINE_HZ = 3.0  # H–D couplings are smaller than this, and most H–H couplings larger
-PATTERN_REACH, SINGLET_REACH, STANDARD_REACH = 0.35, 0.04, 0.12  # ppm by which the referencing may be off
+PATTERN_REACH, SINGLET_REACH, STANDARD_REACH = 0.35, 0.05, 0.12  # ppm by which the referencing may be off
 
 
 class Referenced(NamedTuple):
@@ -35,7 +35,7 @@ def reference_protons(peaks: list[Peak], named: str | None, mhz: float) -> Refer
     residual = [pattern] if pattern else []
     for signal in SOLVENTS[solvent].protons[len(residual) :] if solvent else ():
         residual += _singlet(clusters, signal.shift - offset, mhz)
-    if residual and solvent and not pattern and not standard and len(SOLVENTS[solvent].protons) == 1:
+    if residual and solvent and not pattern and not standard and _stands_out(residual, peaks, solvent):
         offset, name = SOLVENTS[solvent].protons[0].shift - centre(residual[0]), solvent
 
     of_solvent = {peak for lines in residual for peak in _with_foot(peaks, lines, mhz)}
@@ -47,6 +47,12 @@ def reference_protons(peaks: list[Peak], named: str | None, mhz: float) -> Refer
     taken = of_solvent | of_standard
     rest = [peak._replace(shift=peak.shift + offset) for peak in peaks if peak not in taken]
     return Referenced(rest, offset, name, solvent, removed)
+
+
+def _stands_out(residual: list[Multiplet], peaks: list[Peak], solvent: str) -> bool:
+    """A singlet is a reference only where no other line could be taken for it."""
+    rivals = [peak.height for peak in peaks if abs(peak.shift - centre(residual[0])) < 0.1 and peak not in residual[0]]
+    return len(SOLVENTS[solvent].protons) == 1 and max(rivals, default=0) < max(peak.height for peak in residual[0]) / 2
 
 
 def _strong(lines: Multiplet) -> Multiplet:
@@ -97,8 +103,8 @@ def _standard(clusters: list[Multiplet], mhz: float, offset: float) -> Multiplet
     """A singlet at 0 ppm. Grease and silyl groups lie just downfield, so there the reach is short."""
     near = [lines for lines in clusters if -STANDARD_REACH < centre(lines) + offset < 0.03]
     tallest = max(near, key=area, default=[])
-    largest = max(area(lines) for lines in clusters)
-    return tallest if tallest and area(tallest) > 1e-3 * largest and _is_alone(tallest, clusters, mhz) else []
+    ordinary = sorted(map(area, clusters))[-5:][0]
+    return tallest if tallest and area(tallest) > 0.005 * ordinary and _is_alone(tallest, clusters, mhz) else []
 
 
 def _dss_chain(peaks: list[Peak], methyls: Multiplet, mhz: float) -> set[Peak]:

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from search_engine.processing.multiplets import Multiplet, area, centre, count_of, group, one_proton
+from search_engine.processing.integrals import Scale, count_of, find_scale
+from search_engine.processing.multiplets import WIDEST_COUPLING, Multiplet, area, centre, group, runs
 from search_engine.processing.peaks import (
     Floats,
     Peak,
     blocks,
     find_peaks,
+    inside,
     no_peaks,
     noise_level,
     scaled_intensity,
@@ -18,16 +20,17 @@ from search_engine.processing.peaks import (
     typical,
     without_ripples,
 )
-from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside
+from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside, window_of
 from search_engine.processing.proton_solvent import reference_protons
 from search_engine.recording import Trace
 from search_engine.solvents import SOLVENTS, canonical_name
-from search_engine.spectrum import SHIFT_RANGE, Spectrum
+from search_engine.spectrum import Spectrum
 
 USUAL_MHZ = 400.0
 SMOOTHING_HZ = 0.4
 RIPPLE = 0.1
-WEAKEST = 0.09  # of a typical multiplet's area, which may be that of a methyl group or two
+WEAKEST = 0.4  # protons
+NO_COUNTS = "The 1H integrals do not give whole numbers of protons, so the search uses the shifts alone."
 PROTIC = ("D2O", "CD3OD")
 
 
@@ -48,32 +51,52 @@ def proton_spectrum(
 
 
 def pick_protons(trace: Trace, keep_minor: bool = False) -> Picked:
-    mhz = trace.mhz or USUAL_MHZ
+    mhz = trace.mhz or _likely_mhz(trace)
     peaks = _lines(trace, mhz)
-    if not peaks:
-        raise no_peaks("1H")
     found = reference_protons(peaks, canonical_name(trace.solvent), mhz)
     multiplets = group(found.peaks, mhz)
-    water = _water(multiplets, found.solvent, mhz)
+    water = _water(multiplets, found.solvent)
     multiplets = [lines for lines in multiplets if lines not in water]
     if not multiplets:
         raise no_peaks("1H")
-    main = multiplets if keep_minor else _main_multiplets(multiplets)
-    unit = None if keep_minor else one_proton([area(lines) for lines in main])
-    if unit and found.solvent not in PROTIC:  # a methyl singlet may lie where water does
-        methyls = [lines for lines in water if count_of(area(lines), unit) in (3, 6, 9)]
-        main, water = sorted(main + methyls), [lines for lines in water if lines not in methyls]
+    proton, credible = _scale(multiplets, mhz)
+    if credible and found.solvent not in PROTIC and water and _is_methyl(water[0], proton, mhz):
+        multiplets, water = multiplets + water, []
+    if credible:
+        multiplets = group(sorted(line for lines in multiplets for line in lines), mhz, proton)
+    weakest = WEAKEST * (proton if credible else min(proton, typical([area(lines) for lines in multiplets]) / 2))
+    main = [lines for lines in multiplets if area(lines) >= weakest * (0.05 if keep_minor else 1)]
 
-    removed = found.removed + set_aside("1H", map(centre, water), "water")
-    level = typical([area(lines) for lines in main])
-    minor = [lines for lines in multiplets if lines not in main and area(lines) > 0.01 * level]
-    removed += set_aside("1H", map(centre, minor), MINOR)
-    notes = referencing_note("1H", found.offset, found.standard)
-    if not unit:
-        notes.append("The 1H integrals do not give whole numbers of protons, so the search uses the shifts alone.")
-    window = round(float(trace.ppm[0]) + found.offset, 3), round(float(trace.ppm[-1]) + found.offset, 3)
-    spectrum = replace(_spectrum(main, unit, found.solvent or trace.solvent), window=window)
-    return Picked(spectrum, found.offset, removed, notes)
+    minor = [lines for lines in multiplets if 0.1 * weakest < area(lines) < weakest and not keep_minor]
+    removed = found.removed + set_aside("1H", map(centre, water), "water") + set_aside("1H", map(centre, minor), MINOR)
+    notes = referencing_note("1H", found.offset, found.standard) + ([] if credible else [NO_COUNTS])
+    spectrum = _spectrum(main, proton if credible and not keep_minor else None, found.solvent or trace.solvent)
+    return Picked(replace(spectrum, window=window_of(trace.ppm, found.offset)), found.offset, removed, notes)
+
+
+def _likely_mhz(trace: Trace) -> float:
+    """Lines are a few Hz wide at most, so lines that are broad in ppm come from a benchtop instrument."""
+    tallest = sorted(_lines(trace, USUAL_MHZ), key=lambda peak: -peak.height)[:8]
+    return float(np.clip(3 / min(peak.width for peak in tallest), 60, USUAL_MHZ))
+
+
+def _scale(multiplets: list[Multiplet], mhz: float) -> Scale:
+    """Where multiplets overlap they may be cut amiss, but their sum is still a whole number."""
+    regions = [list(multiplets[0])]
+    for lines in multiplets[1:]:
+        if (lines[0].shift - regions[-1][-1].shift) * mhz < 10:
+            regions[-1] += lines
+        else:
+            regions.append(list(lines))
+    apart = find_scale([area(lines) for lines in multiplets])
+    together = find_scale([area(lines) for lines in regions])
+    return together if together.credible and not apart.credible else apart
+
+
+def _is_methyl(singlet: Multiplet, proton: float, mhz: float) -> bool:
+    """A methyl singlet may lie where water does."""
+    narrow = max(singlet, key=lambda line: line.area).width * mhz < 3
+    return narrow and any(abs(area(singlet) / proton / count - 1) < 0.08 for count in (3, 6, 9))
 
 
 def _spectrum(multiplets: list[Multiplet], unit: float | None, solvent: str | None) -> Spectrum:
@@ -94,16 +117,40 @@ def _lines(trace: Trace, mhz: float) -> list[Peak]:
     if (intensity < -0.01).sum() > 3 * (intensity > 0.01).sum() and intensity.max() < 0.5:  # phased upside down
         intensity = -intensity
     intensity = smoothed(intensity, SMOOTHING_HZ / mhz / span * len(intensity))
-    noise = max(noise_level(intensity), 2e-5)
-    intensity = intensity - _baseline(intensity, span)
-    low, high = SHIFT_RANGE["1H"]
-    low, high = max(low + 1, trace.ppm[0] + span / 500), min(high - 1, trace.ppm[-1] - span / 500)
-    peaks = [peak for peak in find_peaks(trace.ppm, intensity, noise) if low < peak.shift < high and peak.area > 0]
+    noise = max(noise_level(intensity), 1e-6)
+    recorded, intensity = intensity, intensity - _lower_envelope(intensity, span)
+    intensity = intensity - _feet(trace.ppm, intensity, find_peaks(trace.ppm, intensity, noise), mhz, noise)
+    peaks = inside(find_peaks(trace.ppm, intensity, noise), trace.ppm, "1H")
+    peaks = [peak for peak in peaks if peak.area > 0 and _is_maximum(peak, trace.ppm, recorded)]
+    if not peaks:
+        raise no_peaks("1H")
     return without_ripples(peaks, RIPPLE)
 
 
-def _baseline(intensity: Floats, span: float) -> Floats:
-    """The lower envelope: what is left when everything narrower than about 1 ppm is cut off."""
+def _is_maximum(peak: Peak, ppm: Floats, recorded: Floats) -> bool:
+    """Taking a baseline from a curved tail leaves humps that the recorded trace does not have."""
+    low, high = np.searchsorted(ppm, (peak.shift - peak.width / 3, peak.shift + peak.width / 3))
+    around = recorded[max(low - 1, 0) : high + 1]
+    return bool(0 < around.argmax() < len(around) - 1) or len(around) < 8
+
+
+def _feet(ppm: Floats, intensity: Floats, peaks: list[Peak], mhz: float, noise: float) -> Floats:
+    """A straight baseline under each run of lines, which may stand on the tail of a much larger one."""
+    level = smoothed(intensity, 2 / mhz / float(ppm[1] - ppm[0]))
+    feet = {0, len(ppm) - 1}
+    for lines in runs(peaks, WIDEST_COUPLING / mhz):
+        reach = WIDEST_COUPLING / mhz
+        low = min(line.shift - 6 * line.width for line in lines) - reach
+        high = max(line.shift + 6 * line.width for line in lines) + reach
+        for start, stop in np.searchsorted(ppm, [(low, lines[0].shift), (lines[-1].shift, high)]).tolist():
+            if stop > start:
+                feet.add(start + int(level[start:stop].argmin()))
+    at = sorted(feet)
+    return np.asarray(np.interp(np.arange(len(ppm)), at, level[at] + noise))
+
+
+def _lower_envelope(intensity: Floats, span: float) -> Floats:
+    """What is left when everything narrower than about 1 ppm is cut off."""
     rows = blocks(intensity, int(np.clip(span / 0.04, 16, 2000)))
     level = np.median(rows, axis=1)
     for extreme in (np.min, np.max, np.mean):
@@ -112,17 +159,15 @@ def _baseline(intensity: Floats, span: float) -> Floats:
     return np.asarray(np.interp(np.arange(len(intensity)), centres, level))
 
 
-def _water(multiplets: list[Multiplet], solvent: str | None, mhz: float) -> list[Multiplet]:
+def _water(multiplets: list[Multiplet], solvent: str | None) -> list[Multiplet]:
     """The largest singlet near the shift of water, which moves downfield as the sample gets wetter."""
-    if not solvent or not (shift := SOLVENTS[solvent].water):
+    if not solvent:  # only water outweighs a whole compound at this shift
+        total = sum(map(area, multiplets))
+        return [lines for lines in multiplets if 4.65 < centre(lines) < 4.95 and area(lines) > 0.45 * total]
+    if not (shift := SOLVENTS[solvent].water):
         return []
     near = [lines for lines in multiplets if -0.12 < centre(lines) - shift < 0.16]
     if solvent == "D2O":  # suppression leaves remains of any shape
         return [lines for lines in near if abs(centre(lines) - shift) < 0.12]
     singlets = [lines for lines in near if max(line.area for line in lines) > 0.75 * area(lines)]
     return [max(singlets, key=area)] if singlets else []
-
-
-def _main_multiplets(multiplets: list[Multiplet]) -> list[Multiplet]:
-    level = typical([area(lines) for lines in multiplets])
-    return [lines for lines in multiplets if area(lines) >= WEAKEST * level]

@@ -3,18 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-_STRETCHES = 300
+_STRETCHES_PER_BEND = 8
 _ROUNDS = 8
 
 
 def baseline_of(real: NDArray[np.float64], stiffness: float) -> NDArray[np.float64]:
     """A Whittaker smoother (Eilers 2003) with robust weights. `stiffness` is a length, as a share of the spectrum."""
-    length = max(len(real) // _STRETCHES, 8)
+    length = max(int(len(real) * min(stiffness, 0.1) / _STRETCHES_PER_BEND), 8)
     stretches = real[: len(real) // length * length].reshape(-1, length)
     level, spread = np.median(stretches, axis=1), stretches.std(axis=1)
     noise = float(np.quantile(spread, 0.3)) + 1e-9 * float(np.abs(real).max()) + 1e-100
     quiet = 1 / (1 + (spread / (2.5 * noise)) ** 4)
-    penalty = float(np.clip(stiffness * len(level), 1, 60)) ** 4 / 16
+    penalty = (_STRETCHES_PER_BEND / 2) ** 4
     weights, curve = quiet, level
     for _ in range(_ROUNDS):
         curve = _smooth(level, weights + 1e-6, penalty)
@@ -35,8 +35,10 @@ def solvent_tail(ppm: NDArray[np.float64], spectrum: NDArray[np.complex128]) -> 
     low, strength, high = np.quantile(strengths, [0.25, 0.5, 0.75])
     if high - low > 0.5 * abs(strength):
         return np.zeros_like(ppm)
-    offset, half_width = np.arange(len(ppm)) - top, max(abs(strength) / height[top], 1.0)
-    return np.asarray(strength * offset / (offset**2 + half_width**2))
+    # The line itself is left as it is.
+    core = max(0.03 / step, float(np.count_nonzero(height > 0.7 * height[top])))
+    offset = np.arange(len(ppm), dtype=np.float64) - top
+    return np.asarray(strength * offset**3 / (offset**4 + core**4))
 
 
 def _smooth(level: NDArray[np.float64], weights: NDArray[np.float64], penalty: float) -> NDArray[np.float64]:

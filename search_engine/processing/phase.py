@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 from search_engine.processing.fourier import across
 from search_engine.recording import Experiment
 
-_MAX_LINES = 300
-_SLOPES = np.radians(np.arange(-720.0, 721.0, 2.0))  # first-order phases tried, across the whole sweep
+_MAX_LINES = 150
+# First-order phases, across the whole sweep. Each point that is lost at the start of an FID adds a turn.
+_STEEPEST_TURNS = 12
+_SLOPE_STEP = np.radians(4)
 _USUAL_SLOPE = np.radians(60)
 _LINE_ERROR = np.radians(10)  # of a strong line's phase: its neighbours and its shape bend it
 _TAIL_STEP_HZ = 4.0
 _LARGEST_SKEW = np.radians(20)
-_ALWAYS_POSITIVE = ("1H", "DEPT-45", "DEPT-90")
+# A plain "13C" may be an APT that is not named so, and a DEPT-90 keeps traces of its CH2 lines.
+_SAME_SIGN = {"1H": 1.0, "DEPT-45": 1.0, "13C": 0.1, "DEPT-90": 0.1}
 
 
 class Lines(NamedTuple):
@@ -44,22 +47,26 @@ def phased(spectrum: NDArray[np.complex128], experiment: Experiment, hz_per_poin
     lines = _lines(spectrum, max(2, round((1.5 if is_proton else 5.0) / hz_per_point)))
     if not len(lines.angle):
         return spectrum
-    phase = fit_phase(lines, same_sign=1.0 if experiment in _ALWAYS_POSITIVE else 0.1 if experiment == "13C" else 0.0)
+    phase = fit_phase(lines, _STEEPEST_TURNS, _SAME_SIGN.get(experiment, 0.0))
     spectrum = phase.undo(spectrum)
     if not is_proton:
         return spectrum
     # Imperfect shims skew the top of a 1H line by several degrees, enough to spoil integrals. Its tails stay true.
-    correction = _refined(_tails(spectrum, max(2, round(_TAIL_STEP_HZ / hz_per_point))))
+    correction = _refined(_tails(spectrum, max(2, round(_TAIL_STEP_HZ / hz_per_point))), float(lines.position.std()))
     # Tails that ask for more than that are those of water, which often has a phase of its own.
     is_small = np.average(np.abs(correction.at(lines.position)), weights=lines.weight) < _LARGEST_SKEW
     return correction.undo(spectrum) if is_small else spectrum
 
 
 def is_phased(real: NDArray[np.float64]) -> bool:
-    """Whether the lines of a processed spectrum are in absorption, judged with its Hilbert transform."""
-    spectrum = np.fft.ifft(np.fft.rfft(real - real.mean()), len(real))
-    lines = _lines(spectrum, max(2, len(real) // 8192))
+    """Whether the lines of a processed spectrum are in absorption."""
+    lines = _lines(with_dispersion(real), max(2, len(real) // 8192))
     return not len(lines.angle) or Phase(0, 0).agreement(lines) > 0.7
+
+
+def with_dispersion(real: NDArray[np.float64]) -> NDArray[np.complex128]:
+    """The complex spectrum that belongs to a real one, by the Hilbert transform."""
+    return 2 * np.fft.ifft(np.fft.rfft(real - real.mean()), len(real)).conj()
 
 
 def weight_of(signal_to_noise: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -67,18 +74,20 @@ def weight_of(signal_to_noise: NDArray[np.float64]) -> NDArray[np.float64]:
     return 1 / (4 * (_LINE_ERROR**2 + (2 / signal_to_noise) ** 2))
 
 
-def fit_phase(lines: Lines, same_sign: float = 0.0) -> Phase:
+def fit_phase(lines: Lines, turns: float, same_sign: float = 0.0) -> Phase:
     """The likeliest phase, which leaves most lines up. Angles are doubled so that a negative line fits as well.
 
-    `same_sign`, from 0 to 1, is how much a phase gains by turning all lines the same way.
+    `turns` limits the first-order phase. `same_sign`, from 0 to 1, is the reward for turning all lines the same way.
     """
-    turned = np.exp(1j * (lines.angle - _SLOPES[:, None] * lines.position))
+    steps = round(2 * np.pi * turns / _SLOPE_STEP)
+    slopes = np.arange(-steps, steps + 1) * _SLOPE_STEP
+    turned = np.exp(1j * (lines.angle - slopes[:, None] * lines.position))
     doubled = (turned**2 * lines.weight).sum(axis=1)
-    prior = -2 * np.log1p((_SLOPES / _USUAL_SLOPE) ** 2)
+    prior = -2 * np.log1p((slopes / _USUAL_SLOPE) ** 2)
     best = int(np.argmax(np.abs(doubled) + same_sign * np.abs((turned * lines.weight).sum(axis=1)) + prior))
     constant = float(np.angle(doubled[best])) / 2
     is_upside_down = (turned[best] * np.exp(-1j * constant)).real @ lines.weight < 0
-    return Phase(constant + np.pi * bool(is_upside_down), float(_SLOPES[best]))
+    return Phase(constant + np.pi * bool(is_upside_down), float(slopes[best]))
 
 
 def _moving_mean(values: NDArray[np.complex128], reach: int) -> NDArray[np.complex128]:
@@ -126,11 +135,12 @@ def _tails(spectrum: NDArray[np.complex128], step: int) -> Lines:
     return Lines(across(len(middle))[is_tail], angle[is_tail], weight[is_tail])
 
 
-def _refined(tails: Lines) -> Phase:
-    """A small correction by robust least squares. Where there are few tails it stays near zero."""
+def _refined(tails: Lines, spread: float) -> Phase:
+    """A small correction by robust least squares. With few tails it stays near zero over the lines' `spread`."""
     phase = Phase(0.0, 0.0)
+    restraint = 0.1 * np.diag([1, max(spread, 0.01) ** 2])
     basis = np.stack([np.ones_like(tails.position), tails.position])
     for tolerance in np.radians([20, 10, 10, 5, 5, 5, 5, 5]):
         weighted = basis * tails.weight / (1 + ((tails.angle - phase.at(tails.position)) / tolerance) ** 2)
-        phase = Phase(*np.linalg.solve(weighted @ basis.T + np.diag([0.1, 0.01]), weighted @ tails.angle))
+        phase = Phase(*np.linalg.solve(weighted @ basis.T + restraint, weighted @ tails.angle))
     return phase

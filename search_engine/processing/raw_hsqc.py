@@ -54,11 +54,14 @@ def transform_hsqc(cosine: Complex, sine: Complex, proton: Sweep, carbon: Sweep,
         proton_ppm[kept][peaks[1]], carbon_ppm[peaks[0]], carbon.centre_ppm
     ):
         return _DOUBTFUL_AXIS
-    intensity = _absorption(real, imaginary, across(len(kept))[kept], peaks, weight_of(signal_to_noise))
+    # Faint peaks are often the sidebands of strong ones, with other phases.
+    weight = weight_of(signal_to_noise) * np.minimum(5 * magnitude[peaks] / magnitude[peaks].max(), 1) ** 2
+    intensity = _absorption(real, imaginary, across(len(kept))[kept], peaks, weight)
     if intensity is None:
         intensity = magnitude
     intensity -= np.median(intensity, axis=0)
-    return Plane(carbon_ppm, proton_ppm[kept], intensity.astype(np.float32), proton.mhz, solvent)
+    inner = np.abs(across(len(carbon_ppm))) < 0.485  # axial peaks, which are no correlations, lie on the edges
+    return Plane(carbon_ppm[inner], proton_ppm[kept], intensity[inner].astype(np.float32), proton.mhz, solvent)
 
 
 def _windowed_fourier(signal: Complex, size: int, group_delay: float = 0.0) -> Complex:
@@ -94,12 +97,23 @@ def _absorption(
     """Phased in both dimensions, which keeps the signs of an edited HSQC; None if the peaks agree on no phase."""
     across_carbons = across(len(real))
     # A peak's angle in these two is its 13C phase plus and minus its 1H phase.
-    plus, minus = real[peaks] + 1j * imaginary[peaks], real[peaks] - 1j * imaginary[peaks]
-    protons = Lines(across_protons[peaks[1]], np.angle(plus * minus.conj()) / 2, weight)
-    carbons = Lines(across_carbons[peaks[0]], np.angle(plus * minus) / 2, weight)
-    proton_phase, carbon_phase = fit_phase(protons), fit_phase(carbons)
+    plus, minus = (_around(real, peaks) + sign * 1j * _around(imaginary, peaks) for sign in (1, -1))
+    protons = Lines(across_protons[peaks[1]], _half_angle(plus * minus.conj()), weight)
+    carbons = Lines(across_carbons[peaks[0]], _half_angle(plus * minus), weight)
+    proton_phase, carbon_phase = fit_phase(protons, turns=1), fit_phase(carbons, turns=1)
     if min(proton_phase.agreement(protons), carbon_phase.agreement(carbons)) < 0.6:
         return None
     angle = proton_phase.at(across_protons)
     turned = (real * np.cos(angle) + imaginary * np.sin(angle)) * np.exp(-1j * carbon_phase.at(across_carbons))[:, None]
-    return np.asarray(turned.real * (1 if np.sign(turned.real[peaks]).sum() >= 0 else -1))
+    return np.asarray(turned.real * (1 if turned.real[peaks].sum() >= 0 else -1))
+
+
+def _around(plane: Complex, peaks: Peaks) -> Complex:
+    """(peak, row, column): a phase turns quickly through a peak, so it is averaged over the top."""
+    steps = np.arange(-3, 4)
+    rows, columns = peaks[0][:, None, None] + steps[:, None], peaks[1][:, None, None] + steps
+    return plane[rows % plane.shape[0], columns % plane.shape[1]]
+
+
+def _half_angle(products: Complex) -> NDArray[np.float64]:
+    return np.asarray(np.angle((products * np.abs(products) ** 2).sum(axis=(1, 2))) / 2)

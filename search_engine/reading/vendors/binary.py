@@ -67,7 +67,7 @@ class Parameters:
         return value
 
     def positive(self, key: str) -> float:
-        if (value := self.number(key)) <= 0:
+        if not 1e-9 < (value := self.number(key)) < 1e12:
             raise self._unusable(key)
         return value
 

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.errors import InputError
 from search_engine.processing.fourier import Sweep
-from search_engine.processing.phase import is_phased
+from search_engine.processing.phase import is_phased, phased, with_dispersion
 from search_engine.processing.raw_hsqc import EXPORT_PROCESSED, NON_UNIFORM, from_echoes, transform_hsqc
 from search_engine.reading.experiments import experiment_of
 from search_engine.reading.vendors.axes import plane_of, ppm_axis
@@ -85,27 +86,28 @@ def _parameters(files: Mapping[str, bytes], *paths: str) -> Parameters:
 
 
 def _dtype(parameters: Parameters, order: str, kind: str) -> str:
-    return (">" if parameters.optional(order) == 1 else "<") + {1.0: "f4", 2.0: "f8"}.get(
-        parameters.optional(kind) or 0.0, "i4"
-    )
+    byte_order = ">" if parameters.optional(order) == 1 else "<"
+    return byte_order + {"1": "f4", "2": "f8"}.get(parameters.text(kind), "i4")
 
 
 def _one_dimensional(files: Mapping[str, bytes], pdata: str, direct: _Dimension, experiment: Experiment) -> Recording:
     spectrum, fid = files.get(pdata + "1r"), files.get("fid")
-    if fid is None:
-        if spectrum is None:
-            raise InputError("The folder has Bruker parameters but no fid or 1r file. Give the whole experiment.")
-        return _trace(spectrum, direct, experiment)
+    if spectrum is None and fid is None:
+        raise InputError("The folder has Bruker parameters but no fid or 1r file. Give the whole experiment.")
     try:
         trace = _trace(spectrum or b"", direct, experiment)
     except InputError:
+        if fid is None:
+            raise
         return _fid(fid, direct, experiment)
-    if direct.processed.optional("PH_mod") not in _MAGNITUDE_MODES and is_phased(trace.intensity):
+    in_phase = is_phased(trace.intensity)
+    if fid is not None and (not in_phase or direct.processed.optional("PH_mod") in _MAGNITUDE_MODES):
+        with suppress(InputError):
+            return _fid(fid, direct, experiment)
+    if in_phase:
         return trace
-    try:
-        return _fid(fid, direct, experiment)
-    except InputError:
-        return trace
+    hz_per_point = direct.processed.positive("SW_p") / len(trace.ppm)
+    return replace(trace, intensity=phased(with_dispersion(trace.intensity), experiment, hz_per_point).real)
 
 
 def _processed_values(content: bytes, parameters: Parameters, count: int, name: str) -> NDArray[np.float64]:

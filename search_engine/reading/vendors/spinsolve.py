@@ -55,4 +55,4 @@ def _sweep(acqu: Parameters, dimension: str) -> Sweep:
 def _hsqc(rows: NDArray[np.complex128], acqu: Parameters, solvent: str | None) -> Plane | Unused:
     if len(rows) != 2 * (acqu.optional("nrSteps") or 0) or acqu.optional("lowestFrequency2") is None:
         return EXPORT_PROCESSED
-    return transform_hsqc(rows[0::2], rows[1::2], _sweep(acqu, ""), _sweep(acqu, "2"), solvent)
+    return transform_hsqc(rows[0::2], -rows[1::2], _sweep(acqu, ""), _sweep(acqu, "2"), solvent)

@@ -16,7 +16,6 @@ from search_engine.recording import Experiment, Fid, Plane, Recording, Unused
 _FILE_HEADER_BYTES, _BLOCK_HEADER_BYTES = 32, 28
 _IS_SPECTRUM, _IS_FLOAT = 0x2, 0x8  # status bits
 _DEPT_BY_MULT: dict[float, Experiment] = {0.5: "DEPT-45", 1.0: "DEPT-90", 1.5: "DEPT-135"}
-_STATES_COEFFICIENTS = "1 0 0 0 0 0 -1 0"
 _ARRAYED = Unused("Arrayed experiment", "It is a series of spectra. Save the one to search by itself.")
 _COUPLED = Unused("1H-coupled 13C", "Its carbons are split into multiplets. Give the 1H-decoupled 13C spectrum.")
 
@@ -32,7 +31,7 @@ def read_varian(files: Mapping[str, bytes], folder: str) -> list[Recording | Unu
     if "fid" not in files:
         raise InputError("The folder has a Varian procpar but no fid file. Give the whole .fid folder.")
     if experiment == "HSQC":
-        return [_hsqc(files, procpar)]
+        return [_hsqc(files["fid"], procpar)]
     if experiment != "1H" and procpar.text("dm").endswith("n"):
         return [_COUPLED]
     rows = _rows(files["fid"])
@@ -88,13 +87,14 @@ def _dept_series(rows: NDArray[np.complex128], procpar: Parameters) -> list[Reco
     return [_fid(row, procpar, _DEPT_BY_MULT[angle]) for angle, row in dict(zip(angles, rows, strict=True)).items()]
 
 
-def _hsqc(files: Mapping[str, bytes], procpar: Parameters) -> Plane | Unused:
+def _hsqc(content: bytes, procpar: Parameters) -> Plane | Unused:
     if procpar.text("sampling") == "sparse":
         return NON_UNIFORM
-    weights = _floats(procpar.text("f1coef") or _STATES_COEFFICIENTS)
-    if procpar.text("array") != "phase" or _floats(procpar.text("phase")) != [1, 2] or len(weights) != 8:
+    weights = _floats(procpar.text("f1coef"))
+    is_gradient_selected = [abs(weight) for weight in weights] == [1, 0, 1, 0, 0, 1, 0, 1]
+    if procpar.text("array") != "phase" or _floats(procpar.text("phase")) != [1, 2] or not is_gradient_selected:
         return EXPORT_PROCESSED
-    rows = _rows(files["fid"]).conj()
+    rows = _rows(content).conj()
     first, second = rows[0 : len(rows) - 1 : 2], rows[1::2]
     # f1coef weighs the real and imaginary parts of each pair of FIDs into the two parts of the interferogram.
     a, b, c, d = (complex(real, imaginary) for real, imaginary in zip(weights[0::2], weights[1::2], strict=True))

@@ -19,7 +19,7 @@ def spectrum_plot(spectrum: Reply, origin: Reply) -> Reply:
         key = "CH₂ is red." if 2 in column(spectrum, "hydrogens") else ""
         return {"title": title, "key": key, **axes, "layers": [_layer("points", peaks)]}
     label = "¹H (ppm)" if spectrum["kind"] == "1H" else "¹³C (ppm)"
-    key = "Picked peaks are marked in blue, removed ones in amber." if "outline" in origin else ""
+    key = "Blue: picked. Amber: removed." if "outline" in origin else ""
     return {"title": title, "key": key, "xLabel": label, "layers": _layers(spectrum, origin)}
 
 

@@ -74,10 +74,8 @@ def provenance(origin: Reply) -> str:
 def treatment(origin: Reply) -> list[str]:
     """What was done to a spectrum between the file and the search."""
     remarks = list(origin.get("notes", ()))
-    if offset := origin.get("offset"):
-        remarks.append(f"The axis was moved by {offset:+.3f} ppm.")
     for peaks in origin.get("removed", ()):
-        shifts = ", ".join(f"{shift:.2f}" for shift in peaks["shifts"])
+        shifts = ", ".join(f"{shift:z.2f}" for shift in peaks["shifts"])
         remarks.append(f"Removed at {shifts} ppm: {peaks['reason'].rstrip('.')}.")
     return remarks
 

@@ -41,7 +41,7 @@ class Contents(NamedTuple):
 
 def read_file(path: str, content: bytes, nucleus: Nucleus, files: Mapping[str, bytes]) -> Contents:
     """`files` is the whole upload, in which an NMRium file may keep its spectra."""
-    folder, _, name = path.rpartition("/")
+    name = path.rpartition("/")[2]
     if not content.strip():
         raise InputError("The file is empty.")
     for start, refusal in _REFUSED.items():
@@ -58,14 +58,13 @@ def read_file(path: str, content: bytes, nucleus: Nucleus, files: Mapping[str, b
     text = text_of(content)
     if re.match(r"\s*<[?!A-Za-z]", text):
         return _read_xml(text, content, name, nucleus)
-    prefix = f"{folder}/" if folder else ""
-    beside = {other.removeprefix(prefix): files[other] for other in files if other.startswith(prefix)}
-    return read_text(text, name, nucleus, beside)
+    return read_text(text, path, nucleus, files)
 
 
-def read_text(text: str, name: str, nucleus: Nucleus, beside: Mapping[str, bytes]) -> Contents:
+def read_text(text: str, path: str, nucleus: Nucleus, files: Mapping[str, bytes]) -> Contents:
+    name = path.rpartition("/")[2]
     if text.lstrip().startswith("{"):
-        return _read_json(text, nucleus, beside)
+        return _read_json(text, nucleus, path.removesuffix(name), files)
     if re.search(r"^[ \t]*##[ \t]*(JCAMP|DATA[ _]?TYPE)", text[:20_000].replace("\r", "\n"), re.I | re.M):
         from search_engine.reading.jcamp import read_jcamp
 
@@ -111,11 +110,12 @@ def _read_xml(text: str, content: bytes, name: str, nucleus: Nucleus) -> Content
     raise InputError(f"Of XML files, only nmrML and TopSpin's peaklist.xml are read. {_EXPORT}")
 
 
-def _read_json(text: str, nucleus: Nucleus, beside: Mapping[str, bytes]) -> Contents:
+def _read_json(text: str, nucleus: Nucleus, folder: str, files: Mapping[str, bytes]) -> Contents:
     data = parse_json(text)
     if isinstance(data, dict) and _is_nmrium(data):
         from search_engine.reading.nmrium import read_nmrium
 
+        beside = {path.removeprefix(folder): files[path] for path in files if path.startswith(folder)}
         return Contents("NMRium", read_nmrium(data, beside))
     # The nucleus and solvent of a JSON query apply to its own shifts alone.
     query = convert(data, Query)

@@ -1,7 +1,7 @@
 """Files as they arrive."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ def uploads_from(paths: Sequence[Path]) -> list[Upload]:
     found: list[tuple[str, Path]] = []
     size = 0
     try:
-        for name, path in (each for path in paths for each in _files_at(path)):
+        for name, path in chain.from_iterable(map(_files_at, paths)):
             found.append((name, path))
             check_size(len(found), size := size + path.stat().st_size)
         return [Upload(printable(name), path.read_bytes()) for name, path in found]

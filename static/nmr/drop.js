@@ -22,7 +22,7 @@ function add(entries) {
   const transfer = new DataTransfer();
   chosen.forEach((file) => transfer.items.add(file));
   input.files = transfer.files;
-  input.form.elements.paths.value = JSON.stringify([...chosen.keys()]);
+  zone.querySelector("[name=paths]").value = JSON.stringify([...chosen.keys()]);
   clear.hidden = !chosen.size;
   const names = [...new Set([...chosen.keys()].map(topOf))].join(", ");
   if (refused) show(`That was not added: the limits are ${maxBytes / 1e6} MB and ${maxFiles} files.`, true);

@@ -59,7 +59,7 @@ function labels(peaks, x, top) {
     const at = x(peak.x);
     if (taken.some((other) => Math.abs(other - at) < LABEL_WIDTH)) return [];
     taken.push(at);
-    return svg("text", { x: at, y: top(peak), class: `label ${peak.tone}` }, peak.x.toFixed(2));
+    return svg("text", { x: at, y: top(peak), class: `label ${peak.tone}` }, peak.x.toFixed(2).replace("-0.00", "0.00"));
   });
 }
 

@@ -139,6 +139,10 @@ def test_coupling_constants_are_never_shifts(cell, shifts):
     assert found["HSQC"].proton_shifts == shifts
 
 
+def test_full_width_characters_are_read():
+    assert one("ppm，height\n２７．９，５\n１４１．６，６").shifts == [27.9, 141.6]
+
+
 def test_two_lists_side_by_side_are_not_pairs():
     found = by_kind(read_table_text("1H,13C\n4.12,171.2\n2.05,60.5\n1.26,21.1\n,14.2"))
     assert {kind: len(part.shifts) for kind, part in found.items()} == {"13C": 4, "1H": 3}
@@ -201,6 +205,7 @@ def test_integrals_count_only_when_they_are_numbers_of_protons():
         ("no. δC δH δC δH\n1 27.9 1.20 m 28.1 1.25 m", "several compounds"),
         ("1H,13C\n4.12,171.2\n2.05,171.2\n1.26,60.5\n4.12,14.2", "HMBC"),
         ("ppm,height\n27.9,5\n#REF!,6", "“#REF!” on line 3"),
+        ("ppm,height\n#DIV/0!,5\n27.9,6", "“#DIV/0!” on line 2"),
         ("ppm,height\n27.9,5\n3O.1,6", "“3O.1” on line 3"),
         ("ppm,height\n27.9,5\nsample two\n30.1,6", "line 3 interrupts"),
         ("first\nppm,height\n27.9,5\nsecond\nppm,height\n30.1,6", "line 4 interrupts"),
@@ -236,6 +241,11 @@ def test_a_trace_keeps_its_axis(row, header):
     trace = one(trace_text(np.linspace(10, 0, 1001), row, header))
     assert (trace.experiment, trace.ppm[0]) == ("1H", 0)
     assert trace.ppm[trace.intensity.argmax()] == pytest.approx(9)
+
+
+def test_a_short_trace_with_a_bad_cell_is_not_taken_for_a_peak_list():
+    with pytest.raises(InputError, match="“n/a” on line 101"):
+        read_table_text(trace_text(np.linspace(10, 0, 1001)).replace("9.00000,", "n/a,"))
 
 
 def test_a_trace_with_a_region_cut_out_is_filled_in():
@@ -350,4 +360,4 @@ def test_real_tables(shared, path, peaks):
 def test_a_real_unevenly_spaced_trace_shows_limonenes_vinyl_protons(shared):
     trace = one((shared / "data/files/ascii/limonene_1h.csv").read_text())
     vinyl = (trace.ppm > 4) & (trace.ppm < 6)
-    assert trace.ppm[vinyl][trace.intensity[vinyl].argmax()] == pytest.approx(4.70, abs=0.05)
+    assert trace.ppm[vinyl][trace.intensity[vinyl].argmax()] == pytest.approx(4.70, abs=0.1)

@@ -8,12 +8,17 @@ from search_engine.printable import printable
 from search_engine.spectrum import Hydrogens
 
 MAX_CELL = 300  # characters; more is prose
-MINUS_SIGNS = str.maketrans(dict.fromkeys("−–‐‑—", "-"))
+# Dashes, fixed spaces, and the full-width characters of East Asian keyboards.
+TO_ASCII = {
+    **dict.fromkeys(map(ord, "−–‐‑—"), "-"),
+    **dict.fromkeys(map(ord, "\xa0\u2009\u202f"), " "),
+    **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
+}
 
 _NUMBER = r"[+-]?(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:[eE][+-]?\d+)?"
 _GROUPED = re.compile(r"([+-]?\d{1,3}([ ,.'’])\d{3}(?:\2\d{3})*)(?:[.,](\d+))?")
 _MULTIPLICITY = r"(?:br\.? ?|app\.? ?)?(?:[sdtqpm]{1,5}|quint|sext|sept|hept)\b"
-_SHIFT = re.compile(rf"(?:δ ?)?({_NUMBER})(?: ?(?:-|\.\.|~|to) ?(\d+[.,]\d+))?(?![\d.]|[^\W\d_]\d)")
+_SHIFT = re.compile(rf"(?:δ ?)?({_NUMBER})(?: ?(?:-|\.\.|~|to) ?(\d+[.,]\d+))?(?![\d.]|[^\W\d_][.,]?\d)")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _COUPLINGS = re.compile(r"\bJ\w* ?=? ?\d[\d., ]*(?:Hz)?|\d+(?:[.,]\d+)? ?Hz")
 _FURTHER_SHIFT = re.compile(r"(?<![\w.])\d+[.,]\d+")
@@ -56,6 +61,7 @@ def number_in(cell: str) -> float | None:
 
 def intensities_in(cells: list[str]) -> list[float | None]:
     """Only intensities grow large enough to be written with thousands separators, which the column as a whole shows."""
+    cells = [f"-{cell.strip('()-')}" if cell[-1:] in (")", "-") else cell for cell in cells]  # as accountants write
     grouped = [_GROUPED.fullmatch(cell) for cell in cells]
     marks = {found[2] for found, cell in zip(grouped, cells, strict=True) if found and number_in(cell) is None}
     return [
@@ -76,10 +82,12 @@ def shifts_in(cell: str) -> list[float]:
         return [value]
     if len(cell) > MAX_CELL:
         return []
-    shifts = []
+    shifts: list[float] = []
     for piece in re.split(r"[;/\n]", _INTEGRAL.sub(" ", without_couplings(cell))):
         piece = re.sub(r"^(?:H?-?[abαβ]|ax|eq)[: ]+", "", piece.strip())
         if not (first := _SHIFT.match(piece)):
+            if not shifts:
+                break
             continue
         ends = [float(end.replace(",", ".")) for end in first.groups() if end]
         shifts += [round(sum(ends) / len(ends), 6), *_further_shifts(piece[first.end() :])]
@@ -103,7 +111,7 @@ def without_couplings(text: str) -> str:
 def carbon_type_in(cell: str) -> Hydrogens:
     """From "CH2", "38.5, CH2" or "38.5 (t)". A letter beside a coupling constant describes that coupling instead."""
     cell = cell[:MAX_CELL]
-    words = re.findall(r"[a-z][a-z\d=/]*", cell.lower().replace("₂", "2").replace("₃", "3"))
+    words = re.findall(r"[^\W\d][\w=/]*", cell.lower().replace("₂", "2").replace("₃", "3"))
     is_coupled = bool(re.search(r"J|Hz|[dtq][ ,(]+\d", cell))
     known = [word for word in words if word in _CARBON_TYPES and not (is_coupled and word in "sdtq")]
     # A lone small "c" is a footnote mark, and "C-4" an assignment.

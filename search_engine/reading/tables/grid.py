@@ -4,7 +4,7 @@ import csv
 import re
 
 from search_engine.errors import InputError
-from search_engine.reading.tables.cells import MAX_CELL, MINUS_SIGNS, Row
+from search_engine.reading.tables.cells import MAX_CELL, TO_ASCII, Row
 
 MAX_ROWS = 600_000  # room for a trace of 512k points
 MAX_LINE = 100_000  # characters
@@ -20,7 +20,7 @@ _ONE_NUMBER = re.compile(r"\s*[+-]?\d+(?:,\d+)?\s*")
 
 def tidy(text: str) -> str:
     """Rewrite the forms that are not quite tables."""
-    text = "\n".join(text.lstrip("\ufeff").translate(MINUS_SIGNS).splitlines()).replace("\xa0", " ")
+    text = "\n".join(text.lstrip("\ufeff").translate(TO_ASCII).splitlines())
     if text.count("\n") > MAX_ROWS or any(len(line) > MAX_LINE for line in text.split("\n")):
         raise InputError(f"The table is too long: the limit is {MAX_ROWS:,} lines of {MAX_LINE:,} characters.")
     if "|" in text and _NMRSHIFTDB2_PEAK.match(text.strip()) and not _NMRSHIFTDB2_PEAK.sub("", text.strip()).strip():

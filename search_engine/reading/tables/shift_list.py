@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from search_engine.errors import InputError
-from search_engine.reading.tables.cells import MINUS_SIGNS, excerpt
+from search_engine.reading.tables.cells import TO_ASCII, excerpt
 from search_engine.spectrum import MAX_PEAKS, Hydrogens, Spectrum
 
 Nucleus = Literal["13C", "1H"]
@@ -55,7 +55,7 @@ def _title_and_rows(text: str) -> tuple[str, dict[int, list[str]]]:
     """The titles above the list, and the words of each line below them by line number, without comments."""
     lines = {
         number: line.strip()
-        for number, line in enumerate(text.translate(MINUS_SIGNS).splitlines(), start=1)
+        for number, line in enumerate(text.translate(TO_ASCII).splitlines(), start=1)
         if _words(line) and not is_comment(line)
     }
     # With nothing but titles, keep them all: the error then names the first word that is no number.

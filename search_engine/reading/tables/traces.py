@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.errors import InputError
-from search_engine.reading.tables.cells import excerpt, number_in
+from search_engine.reading.tables.cells import excerpt, intensities_in, number_in
 from search_engine.reading.tables.headers import SHIFT_ROLES
 from search_engine.reading.tables.sections import Table
 from search_engine.reading.tables.shift_list import HIGHEST_PROTON, HIGHEST_USUAL_PROTON, Nucleus
@@ -26,15 +26,16 @@ def is_trace(table: Table) -> bool:
     """A peak list is short, and only its row numbers are evenly spaced."""
     if len(table.rows) < FEWEST_POINTS:
         return False
-    if _stated_limits(table):
+    if _stated_limits(table) and _numeric_columns(table):
         return True
-    if sum(map(bool, table.rows[0].cells)) < 2:
+    if len(_numeric_columns(table)) < 2:
         return False
     if len(table.rows) > MAX_PEAKS:
         return True
     for index in range(min(table.width, MAX_TRACE_COLUMNS)):
         values = np.array([number_in(cell) for cell in table.column(index)], float)
-        if np.abs(values).max() < 1e9 and _is_even(values) and not _is_index(values):
+        values = values[np.abs(values) < 1e9]  # a bad cell is named later
+        if len(values) > 0.9 * len(table.rows) and _is_axis(values) and abs(np.median(np.diff(values))) != 1:
             return True
     return False
 
@@ -63,11 +64,21 @@ def _stated_limits(table: Table) -> tuple[float, float] | None:
     return (float(found[1]), float(found[2])) if found else None
 
 
+def _numeric_columns(table: Table) -> list[int]:
+    rows = (table.rows[0], table.rows[len(table.rows) // 2], table.rows[-1])
+    return sorted({index for row in rows for index, cell in enumerate(row.cells) if number_in(cell) is not None})
+
+
+def _floats(cells: list[str]) -> Floats:
+    values = np.array([number_in(cell) for cell in cells], float)
+    return np.array(intensities_in(cells), float) if np.isnan(values).any() else values
+
+
 def _numbers(table: Table) -> dict[int, Floats]:
-    indices = [index for index, cell in enumerate(table.rows[0].cells) if cell]
+    indices = _numeric_columns(table)
     if len(indices) > MAX_TRACE_COLUMNS:
         raise InputError(f"The table has too many rows for a peak list (the limit is {MAX_PEAKS:,}). {_NO_AXIS}")
-    columns = {index: np.array([number_in(cell) for cell in table.column(index)], float) for index in indices}
+    columns = {index: _floats(table.column(index)) for index in indices}
     for index, values in columns.items():
         for at in np.flatnonzero(~(np.abs(values) < 1e30))[:1]:
             row = table.rows[at]

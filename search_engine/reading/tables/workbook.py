@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterable
 
 from search_engine.errors import InputError
-from search_engine.reading.tables.cells import MINUS_SIGNS, Row, excerpt
+from search_engine.reading.tables.cells import TO_ASCII, Row, excerpt
 from search_engine.reading.tables.headers import experiment_named
 from search_engine.reading.tables.parts import TablePart, read_table
 from search_engine.reading.tables.sections import MAX_COLUMNS, MAX_TABLES, Table, find_tables, is_header
@@ -93,4 +93,4 @@ def _check_archive(content: bytes) -> None:
 def _text_of(value: object) -> str:
     if hasattr(value, "isoformat"):
         return f"the date {value}"[:19]  # a spreadsheet's reading of "7.12" or "2-3": never a shift
-    return "" if value is None else str(value).translate(MINUS_SIGNS).replace("\xa0", " ").strip()
+    return "" if value is None else str(value).translate(TO_ASCII).strip()

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from search_engine.errors import InputError
+from search_engine.processing import hsqc_spectrum
 from search_engine.reading.experiments import experiment_of
-from search_engine.reading.picked import listed_hsqc, listed_spectrum
+from search_engine.reading.picked import listed_spectrum
 from search_engine.recording import Unused
 from search_engine.spectrum import MAX_COUNT, Spectrum
 
@@ -117,7 +118,9 @@ def _protons(signals: list[_Signal], assigned: dict[str, _Assigned], solvent: st
             {one.shift for label, one in assigned.items() if one.is_proton and label not in labels} - {*shifts}
         )
         counts += [None] * (len(shifts) - len(counts))
-    return Spectrum("1H", [*shifts], counts=counts if any(counts) else None, solvent=solvent)
+    # Some exporters write N=1 for every signal, methyl groups included.
+    is_counted = any(count and count > 1 for count in counts)
+    return Spectrum("1H", [*shifts], counts=counts if is_counted else None, solvent=solvent)
 
 
 def _count(text: str) -> int | None:
@@ -137,7 +140,7 @@ def _hsqc(
             pair = (shifts[0], shifts[1]) if proton_first else (shifts[1], shifts[0])
             heights[pair] = _shift(signal.attributes.get("I") or signal.attributes.get("E", ""))
     known = [height for height in heights.values() if height]
-    return listed_hsqc([*heights], known if len(known) == len(heights) else None, solvent) if heights else None
+    return hsqc_spectrum([*heights], known if len(known) == len(heights) else None, solvent) if heights else None
 
 
 def _assigned_spectra(assigned: dict[str, _Assigned], names: list[str], solvent: str | None) -> list[Spectrum]:

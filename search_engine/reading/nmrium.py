@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.errors import InputError
+from search_engine.processing import hsqc_spectrum
 from search_engine.reading.experiments import UNKNOWN, experiment_of
-from search_engine.reading.picked import listed_hsqc, listed_spectrum
+from search_engine.reading.picked import listed_spectrum
 from search_engine.reading.sampled import (
     MAX_PLANE_POINTS,
     RAW_2D,
@@ -78,13 +79,14 @@ def _experiment(entry: Json) -> Experiment | Unused:
 
 
 def _fid(points: Json, info: Json, experiment: Experiment, solvent: str | None) -> Fid | Unused:
-    times, real, imaginary = (_array(points.get(key, [])) for key in ("x", "re", "im"))
-    mhz, offset = _number(info, "baseFrequency"), _number(info, "frequencyOffset")
+    """The sweep comes from the spectral width: in some versions the time axis runs at half the true dwell time."""
+    real, imaginary = (_array(points.get(key, [])) for key in ("re", "im"))
+    mhz, offset, width = (_number(info, key) for key in ("baseFrequency", "frequencyOffset", "spectralWidth"))
     # Only a FID with Bruker's filter parameters is known to turn the way that `Fid` does.
     is_bruker = "DSPFVS" in info or "DECIM" in info
-    if not (is_bruker and mhz and offset and len(times) == len(real) == len(imaginary) > 1 and times[-1] > times[0]):
+    if not (is_bruker and mhz and offset and width and len(real) == len(imaginary)):
         return Unused("FID", "Its ppm axis is not certain. Export the processed spectrum from NMRium as JCAMP-DX.")
-    sweep, delay = (len(times) - 1) / float(times[-1] - times[0]), _number(info, "digitalFilter") or 0
+    sweep, delay = width * (mhz + offset / 1e6), _number(info, "digitalFilter") or 0
     return checked_fid(Fid(experiment, real + 1j * imaginary, sweep, mhz, offset / mhz, max(delay, 0), solvent))
 
 
@@ -96,8 +98,8 @@ def _plane(points: Json, info: Json, solvent: str | None) -> Plane:
     if len({len(row) for row in rows}) != 1 or left is None or right is None or bottom is None or top is None:
         raise InputError(f"The 2D spectrum in the NMRium file is incomplete. {_REMEDY}")
     check_points(len(rows) * len(rows[0]), MAX_PLANE_POINTS)
-    frequencies = _array(info["originFrequency"]) if isinstance(info.get("originFrequency"), list) else []
-    mhz = float(max(frequencies, default=0)) or None
+    frequencies = info.get("originFrequency")
+    mhz = float(_array(frequencies if isinstance(frequencies, list) else []).max(initial=0)) or None
     if _observes_carbon(info):
         return plane_of((left, right), (bottom, top), np.array(rows).T, mhz, solvent)
     return plane_of((bottom, top), (left, right), np.array(rows), mhz, solvent)
@@ -128,7 +130,7 @@ def _zones(entry: Json, solvent: str | None) -> Spectrum | Unused:
     signals = (signal for zone in _picked(entry, "zones") for signal in _signals(zone))
     found = ([_number(_object(signal, axis), "delta") for axis in axes] for signal in signals)
     pairs = [(proton, carbon) for proton, carbon in found if proton is not None and carbon is not None]
-    return listed_hsqc(pairs, None, solvent) if pairs else RAW_2D
+    return hsqc_spectrum(pairs, None, solvent) if pairs else RAW_2D
 
 
 def _picked(entry: Json, key: str) -> list[Json]:

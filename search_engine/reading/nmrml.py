@@ -1,4 +1,4 @@
-"""Reads nmrML (Schober et al., Anal. Chem. 2018, 90, 649): the processed spectrum, else the FID, else the multiplets."""
+"""Reads nmrML (Schober et al., Anal. Chem. 2018, 90, 649): the spectrum, else the FID, else the multiplets."""
 
 import base64
 import re

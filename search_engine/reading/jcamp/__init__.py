@@ -8,8 +8,8 @@ from search_engine.reading.experiments import experiment_of, isotope_of
 from search_engine.reading.jcamp.blocks import Block, split_blocks
 from search_engine.reading.jcamp.peaks import read_assignments, read_peak_table
 from search_engine.reading.jcamp.spectra import dimensions, read_fid, read_plane, read_trace
-from search_engine.reading.sampled import RAW_2D
-from search_engine.recording import Recording, Unused
+from search_engine.reading.sampled import MAX_PLANE_POINTS, RAW_2D, check_points
+from search_engine.recording import Plane, Recording, Unused
 from search_engine.spectrum import Spectrum
 
 MAX_SPECTRA = 12
@@ -43,7 +43,12 @@ def read_jcamp(text: str) -> list[Spectrum | Recording | Unused]:
     if len(best) > MAX_SPECTRA:
         raise InputError(f"The JCAMP-DX file holds {len(best)} spectra; the limit is {MAX_SPECTRA}. Export fewer.")
     solvent = next(filter(None, map(_solvent, blocks)), None)
-    return [_read(data, _solvent(data.block) or solvent) for data in best]
+    parts = []
+    for data in best:
+        parts.append(_read(data, _solvent(data.block) or solvent))
+        # Repeats let a small file hold any number of points.
+        check_points(sum(part.intensity.size for part in parts if isinstance(part, Plane)), MAX_PLANE_POINTS)
+    return parts
 
 
 def _data_in(block: Block) -> _Data | None:

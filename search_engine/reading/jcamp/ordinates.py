@@ -105,7 +105,8 @@ def _repeated(
 def _summed(numbers: Floats, is_step: NDArray[np.bool_]) -> Floats:
     climbed = np.cumsum(np.where(is_step, numbers, 0))
     last_value = np.maximum.accumulate(np.where(is_step, 0, np.arange(len(numbers))))
-    return numbers[last_value] + (climbed - climbed[last_value])
+    values: Floats = numbers[last_value] + (climbed - climbed[last_value])
+    return values
 
 
 def _without_checks(values: Floats, is_step: NDArray[np.bool_], opens_line: NDArray[np.bool_], count: int) -> Floats:

@@ -98,8 +98,8 @@ def _rows(block: Block, down: str, along: str) -> Floats:
     check_points(height * width, MAX_PLANE_POINTS)
     if len(block.pages) != height:
         raise InputError(
-            f"The JCAMP-DX file declares {height:,.0f} rows but holds {len(block.pages):,}: it is cut short or damaged. "
-            "Export the spectrum again."
+            f"The JCAMP-DX file declares {height:,.0f} rows but holds {len(block.pages):,}: "
+            "it is cut short or damaged. Export the spectrum again."
         )
     rows = np.array([_page(block, page)[1] for page in block.pages])
     top, bottom = (number_in(page.text("PAGE").partition("=")[2]) for page in (block.pages[0], block.pages[-1]))

@@ -25,7 +25,7 @@ def read_journal(text: str, nucleus: str | None = None) -> list[Spectrum | Unuse
         )
     parts = spectra_of(sections(plain(text)), nucleus)
     if not any(isinstance(part, Spectrum) for part in parts):
-        others = ", ".join(part.what for part in parts[:5] if isinstance(part, Unused))
+        others = ", ".join(part.what for part in parts[:5] if isinstance(part, Unused) and "ppm" not in part.what)
         raise InputError(
             f"The text gives no 1H or 13C shifts{f', only {others} data' if others else ''}. "
             "Paste the list itself, such as “13C NMR δ 170.1, 128.3, 21.0”, or the table that holds it."

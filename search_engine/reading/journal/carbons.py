@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from search_engine.reading.journal.carbon_notes import carbon_types, count_of
 from search_engine.reading.journal.sections import Signal
-from search_engine.spectrum import SHIFT_RANGE, Spectrum
+from search_engine.spectrum import Spectrum
 
 WIDEST_LINE = 1.0  # ppm; a wider range that is no multiplet runs from one carbon to another
 WIDEST_MULTIPLET = 12.0
@@ -20,10 +20,9 @@ _LINES = {"d": 2, "t": 3, "q": 4}
 
 
 def carbon_spectrum(signals: list[Signal], solvent: str | None, conditions: str, experiment: str) -> Spectrum | None:
-    low, high = SHIFT_RANGE["13C"]
     frequency = _MHZ.search(conditions)
     signals = _join_multiplets(signals, float(frequency[1]) if frequency else 0.0)
-    signals = [line for signal in signals for line in _lines(signal) if low <= line.centre <= high]
+    signals = [line for signal in signals for line in _lines(signal)]
     if sum(bool(signal.decimals) for signal in signals) > len(signals) / 2:
         # Among decimals, a small whole number is a compound, page or reference number.
         signals = [signal for signal in signals if signal.decimals or signal.shift >= 10]

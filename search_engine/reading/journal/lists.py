@@ -11,7 +11,7 @@ from search_engine.reading.journal.sections import UNNAMED, Section, Signal
 from search_engine.reading.journal.tokens import MULTIPLICITY
 from search_engine.recording import Unused
 from search_engine.solvents import SOLVENTS, canonical_name
-from search_engine.spectrum import Spectrum
+from search_engine.spectrum import SHIFT_RANGE, Spectrum
 
 HIGHEST_USUAL_PROTON = 13.0
 HIGHEST_PROTON = 20.0
@@ -22,7 +22,8 @@ _NOT_THE_COMPOUND = re.compile(
     r"(?:\s(?:peak|signal|residue|impurity))?[)\]]",
     re.I,
 )
-_ENDS_HEADER = re.compile(r"[^(]{0,30}(?:δ|:|\))")
+_ENDS_HEADER = re.compile(r"[^(]{0,30}[:)]")
+_ASSIGNED_PROTON = re.compile(rf"\s?\({MULTIPLICITY},\s?(?:J|H|\d\d?\s?H)")
 _SAME_SAMPLE = re.compile(r"isomer|rotamer|conformer|tautomer|anomer|minor|major", re.I)
 _BRACKETED = re.compile(r"[(\[].{0,80}[)\]]|\bin\s\S{3,20}", re.S)
 
@@ -46,7 +47,18 @@ def spectra_of(sections: list[Section], nucleus: str | None) -> list[Spectrum | 
             earlier.signals += [signal for signal in section.signals if signal.centre not in known]
         else:
             first[name] = section
+    for section in first.values():
+        unused += _remove_impossible(section)
     return [*filter(None, map(_spectrum, first.values())), *dict.fromkeys(unused)]
+
+
+def _remove_impossible(section: Section) -> list[Unused]:
+    """A misprint such as “72.6 (s, 1H)” should not cost the whole list."""
+    nucleus = "1H" if section.experiment == "1H" else "13C"
+    low, high = SHIFT_RANGE[nucleus]
+    impossible = [signal.centre for signal in section.signals if not low <= signal.centre <= high]
+    section.signals = [signal for signal in section.signals if low <= signal.centre <= high]
+    return [Unused(f"{shift:g} ppm", f"It is outside the range of {nucleus} shifts.") for shift in impossible[:5]]
 
 
 def _shifts(section: Section) -> list[float]:
@@ -71,6 +83,10 @@ def _spectrum(section: Section) -> Spectrum | None:
         del signals[0]
     if section.experiment == "1H":
         return proton_spectrum(signals, solvent)
+    if not section.titled:  # prose goes back and forth between δH and δC, and does not mark every turn
+        signals = [
+            each for each in signals if each.shift > HIGHEST_USUAL_PROTON or not _ASSIGNED_PROTON.match(each.note)
+        ]
     return carbon_spectrum(signals, solvent, section.conditions, section.experiment)
 
 
@@ -83,8 +99,8 @@ def _is_reference(signal: Signal, solvent: str | None) -> bool:
     """The solvent's own shift in a header without brackets: “CDCl3 at 77.16 ppm: δ 170.1”."""
     known = SOLVENTS.get(solvent or "")
     shifts = [0.0, *(line.shift for line in (*known.carbons, *known.protons))] if known else []
-    is_last_of_header = _ENDS_HEADER.match(signal.note) and not describes_protons(signal)
-    return bool(is_last_of_header) and any(abs(signal.shift - shift) < 0.3 for shift in shifts)
+    ends_header = _ENDS_HEADER.match(signal.note) or (not signal.after_delta and "δ" in signal.note.partition("(")[0])
+    return bool(ends_header) and any(abs(signal.shift - shift) < 0.3 for shift in shifts)
 
 
 def _named(sections: list[Section], nucleus: str | None) -> list[Section]:
@@ -97,7 +113,7 @@ def _named(sections: list[Section], nucleus: str | None) -> list[Section]:
             continue
         current = None
         for run in _runs(section.signals):
-            evident = _evident_nucleus(run)
+            evident = _evident_nucleus(run, follows_a_list=current is not None)
             if section.experiment == UNNAMED and has_header and not section.titled and not _is_list(run):
                 continue  # amounts and the like, before the first header
             name = evident or (current.experiment if current else section.experiment or nucleus or _by_range(run))
@@ -122,11 +138,14 @@ def _is_list(run: list[Signal]) -> bool:
     return run[0].after_delta or any(map(describes_protons, run)) or sum(bool(each.decimals) for each in run) > 4
 
 
-def _evident_nucleus(run: list[Signal]) -> str | None:
-    middle = median(signal.centre for signal in run)
-    if middle <= HIGHEST_PROTON:
-        return "1H" if sum(map(describes_protons, run)) > len(run) / 2 else None
-    return "13C" if sum(bool(signal.decimals) for signal in run) > 2 else None
+def _evident_nucleus(run: list[Signal], follows_a_list: bool) -> str | None:
+    shifts, integrals = [signal.centre for signal in run], sum(map(describes_protons, run))
+    if median(shifts) <= HIGHEST_PROTON and integrals > len(run) / 2:
+        return "1H"
+    # One high number in a 1H list is a slip of the pen; in a list of its own it is a carbon.
+    telling = max(shifts) if follows_a_list and not integrals else median(shifts)
+    is_list = len(run) > 2 or (not integrals and (run[0].after_delta or run[-1].note.startswith(" ppm")))
+    return "13C" if telling > HIGHEST_PROTON and is_list else None
 
 
 def _by_range(run: list[Signal]) -> str:

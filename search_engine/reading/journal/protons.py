@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from search_engine.reading.journal.sections import Signal
 from search_engine.reading.journal.tokens import MULTIPLICITY
-from search_engine.spectrum import MAX_COUNT, SHIFT_RANGE, Spectrum
+from search_engine.spectrum import MAX_COUNT, Spectrum
 
 WIDEST_LOST_DASH = 0.6  # ppm
 
 _INTEGRAL = re.compile(
     r"(?:(?<![\w.'-])(?P<times>\d)\s?[x×]\s?|(?<![\w.'-])(?<![(\s]0,)|(?<=Hz)|(?<=[(\s][sdtqm]\.))"
-    r"(?P<area>\d{1,3}(?:\.\d{1,2})?|[lI])\s?(?:H(?![A-Za-z\d'-])|h\b|protons?\b)|\((?P<lone>H),"
+    r"(?P<area>\d{1,3}(?:\.\d{1,2})?|[lI])\s?(?:H(?![A-Za-z\d'-])|h\b|protons?\b)|[(\[](?P<lone>H),"
 )
 _DESCRIBED = re.compile(rf"\s?[(\[]?{MULTIPLICITY}")
 _JOINED = re.compile(r"\s?(?:[,/&]|,?\s?and)\s?")
@@ -23,8 +23,7 @@ def describes_protons(signal: Signal) -> bool:
 
 
 def proton_spectrum(signals: list[Signal], solvent: str | None) -> Spectrum | None:
-    low, high = SHIFT_RANGE["1H"]
-    signals = [signal for signal in _mend_ranges(signals) if low <= signal.centre <= high]
+    signals = _mend_ranges(signals)
     if any(signal.decimals for signal in signals):
         signals = [each for each in signals if each.decimals or describes_protons(each) or _DESCRIBED.match(each.note)]
     if not signals:

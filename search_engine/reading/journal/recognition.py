@@ -12,6 +12,7 @@ _SHIFT = r"\d{1,3}[.,]\d{1,6}"
 _ANNOTATED = re.compile(
     rf"{_SHIFT}\s?(?:ppm\s)?(?:[(\[](?:{MULTIPLICITY}[,;]|m\)|\d\d?\s?[HCx×]|C|[ON]CH)|{MULTIPLICITY}\s\(\d\d?\s?H)"
 )
+_IN_A_SENTENCE = re.compile(rf"{_SHIFT}\sppm,?\s[a-z]{{2,20}}\s[a-z]")
 _RUN = re.compile(rf"(?:\)|{_SHIFT})[,;]\s-?{_SHIFT}")
 _LABELLED_ROW = re.compile(rf"(?:[A-Za-z]{{1,3}}[ -]?)?\d{{1,3}}[a-zα-ω']{{0,3}}(?:[ ;|]{{1,3}}{_SHIFT}|, ?{DECIMAL})")
 _COLUMNS = re.compile(rf"-?{_SHIFT}(?:[ ;|]|,(?! ))[ ,;|]{{0,3}}-?\d")
@@ -33,7 +34,7 @@ def looks_like_journal(text: str) -> bool:
         return False
     if not rows:
         return "NMR" in text.upper() and sum(line[0].isdigit() and "NMR" not in line for line in text.split("\n")) < 2
-    return _wraps(rows)
+    return _wraps(rows) or bool(_IN_A_SENTENCE.search(text))
 
 
 def _wraps(rows: list[str]) -> bool:

@@ -36,7 +36,7 @@ class Signal:
     end: float | None = None  # of a range
     decimals: int = 0
     note: str = ""  # all that stands between this signal and the next
-    fresh: bool = False  # it follows a δ or begins a paragraph, so it may begin another list
+    fresh: bool = False  # it follows a δ, a frequency, a line break or prose, so it may begin another list
     after_delta: bool = False
     spaced_minus: bool = False  # “0.5 -4.6”: a range, or a second and negative shift
 
@@ -126,7 +126,9 @@ class _Scanner:
         self.close(token.start())
         signal = _signal(token)
         signal.after_delta = self.delta
-        signal.fresh = self.delta or ("\n" in self.gap and not self.gap.lstrip().startswith(","))
+        new_line = "\n" in self.gap and not self.gap.lstrip().startswith(",")
+        after_conditions = bool(section.signals) and "MHz" in section.signals[-1].note
+        signal.fresh = self.delta or new_line or after_conditions or bool(_PROSE.search(self.gap))
         section.signals.append(signal)
         self.note_start, self.gap, self.delta = token.end(), "", False
 

@@ -38,7 +38,7 @@ _TOKEN = re.compile(
             rf"(?P<header>{HEADER})",
             r"(?P<marker>δ\s?\(?(?P<symbol>1H|13C|19F|31P|[HCFP]|(?<=δ)(?:[BNhc]|Si))(?![A-Za-z\d])\)?)",
             r"(?P<delta>δ)",
-            r"(?P<dept>\bDEPT(?:[\s-]?(?:135|90|45))?\b)",
+            rf"(?P<dept>\bDEPT(?:[\s-]?(?:135|90|45))?\b(?=(?:\sNMR)?\s?(?:[:δ]|{_CONDITIONS})))",
             r"(?P<correlation>(?:\b|(?<=\bg))(?:COSY|HMBC|HSQC|HMQC|[NR]OESY|TOCSY|NOE)\b)",
             rf"(?P<other>{_OTHER_DATA})",
             rf"(?P<coupling>(?<![A-Za-z])(?:{_J}(?:-?{_NUMBER}\s?(?:[,/;]|and)\s?){{0,5}}-?{_NUMBER}\s?Hz"
@@ -54,7 +54,7 @@ _BRACKET = re.compile(
     rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|{_NMR}"
     rf"|[,;]\s{DECIMAL}(?:\s?-\s?{DECIMAL})?\s?\((?:{MULTIPLICITY}|\d\d?\s?H|C)"
 )
-_OPENS_WITH_SHIFT = re.compile(rf".\s?(?:δ\s?[HC]?[\s=:]{{0,3}}-?{DECIMAL}|-?{DECIMAL}[,;]\s?-?{DECIMAL}[,;])")
+_OPENS_WITH_SHIFT = re.compile(rf".\s?(?:δ\s?[HC]?[\s=:]{{0,3}}-?{DECIMAL}|-?{DECIMAL}[,;]\s?-?{DECIMAL}[,;(])")
 _ENDS_WITH_WORD = re.compile(r"[a-z]{3}\s?$")
 
 

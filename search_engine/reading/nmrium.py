@@ -74,7 +74,7 @@ def _experiment(entry: Json) -> Experiment | Unused:
     nuclei = [one for one in (stated if isinstance(stated, list) else [stated]) if isinstance(one, str)]
     hint = f"{_text(info, 'experiment')} {_file_name(entry)}"
     experiment = experiment_of(nuclei, _text(info, "pulseSequence"), hint)
-    shifts = [_number(signal, "delta") or 0 for one in _picked(entry, "ranges") for signal in _signals(one)]
+    shifts = [_shift(signal, "delta") for one in _picked(entry, "ranges") for signal in _signals(one)]
     return "13C" if experiment is UNKNOWN and max(shifts, default=0) > SHIFT_RANGE["1H"][1] else experiment
 
 
@@ -111,25 +111,24 @@ def _observes_carbon(info: Json) -> bool:
 
 def _ranges(entry: Json, experiment: Experiment, solvent: str | None) -> Spectrum:
     """Integrals are left out: NMRium scales them to a sum of 100 unless it is told the formula."""
-    shifts: list[float | None] = []
+    shifts: list[float] = []
     for one in _picked(entry, "ranges"):
-        low, high = _number(one, "from"), _number(one, "to")
-        middle = None if low is None or high is None else (low + high) / 2
-        shifts += [_number(signal, "delta") for signal in _signals(one)] or [middle]
+        if one.get("signals") or one.get("signal"):
+            shifts += [_shift(signal, "delta") for signal in _signals(one)]
+        else:
+            shifts.append((_shift(one, "from") + _shift(one, "to")) / 2)
     if shifts:
-        return listed_spectrum(experiment, [shift for shift in shifts if shift is not None], None, None, solvent)
-    peaks = [(_number(peak, "x", "delta"), _number(peak, "y", "intensity") or 1.0) for peak in _picked(entry, "peaks")]
-    lines = {shift: height for shift, height in peaks if shift is not None}
+        return listed_spectrum(experiment, shifts, None, None, solvent)
+    lines = {_shift(peak, "x", "delta"): _number(peak, "y", "intensity") or 1.0 for peak in _picked(entry, "peaks")}
     return listed_spectrum(
         experiment, [*lines], [*lines.values()], _number(_object(entry, "info"), "originFrequency"), solvent
     )
 
 
 def _zones(entry: Json, solvent: str | None) -> Spectrum | Unused:
-    axes = "yx" if _observes_carbon(_object(entry, "info")) else "xy"
+    proton, carbon = ("y", "x") if _observes_carbon(_object(entry, "info")) else ("x", "y")
     signals = (signal for zone in _picked(entry, "zones") for signal in _signals(zone))
-    found = ([_number(_object(signal, axis), "delta") for axis in axes] for signal in signals)
-    pairs = [(proton, carbon) for proton, carbon in found if proton is not None and carbon is not None]
+    pairs = [(_shift(_object(one, proton), "delta"), _shift(_object(one, carbon), "delta")) for one in signals]
     return hsqc_spectrum(pairs, None, solvent) if pairs else RAW_2D
 
 
@@ -173,6 +172,12 @@ def _object(parent: Json, key: str) -> Json:
 def _text(parent: Json, key: str) -> str:
     value = parent.get(key)
     return value if isinstance(value, str) else ""
+
+
+def _shift(picked: Json, *keys: str) -> float:
+    if (shift := _number(picked, *keys)) is None:
+        raise InputError("A picked signal in the NMRium file has no shift, or one that is not a number. Save it again.")
+    return shift
 
 
 def _number(parent: Json, *keys: str) -> float | None:

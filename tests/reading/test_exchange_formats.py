@@ -141,6 +141,12 @@ def test_nmredata_counts_that_are_all_one_are_not_believed():
     assert not any(getattr(part, "counts", None) for part in read_nmredata(NMREDATA.replace("N=3", "N=1")))
 
 
+def test_an_nmrium_signal_without_a_shift_is_refused_not_dropped():
+    ranges = {"values": [*RANGES, {"signals": [{"delta": None}]}]}
+    with pytest.raises(InputError, match="has no shift"):
+        read_nmrium({"spectra": [{"info": {"nucleus": "13C"}, "ranges": ranges}]}, {})
+
+
 def test_an_nmrium_link_is_refused_unless_its_file_was_uploaded_too():
     workspace = {"spectra": [{"source": {"jcampURL": "./data/13c.dx"}}]}
     with pytest.raises(InputError, match="never followed"):

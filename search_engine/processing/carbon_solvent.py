@@ -90,13 +90,10 @@ def _has_shape(run: list[Peak], multiplet: Multiplet, named: bool) -> bool:
 
 
 def _solvent_only(run: list[Peak], multiplet: Multiplet) -> list[Peak]:
-    """The multiplet is symmetric, so a line that outgrows its mirror image hides a line of the compound."""
-    units = np.array(_units(run, multiplet))
-    expected = np.maximum(np.abs(units[::-1]), abs(np.median(units)))
-    expected[len(run) // 2] = abs(np.median(units))
-    return [
-        peak for peak, ratio in zip(run, units / expected * np.sign(np.median(units)), strict=True) if 0 < ratio < 1.35
-    ]
+    """A line that outgrows the pattern, by more than the others stray from it, hides a line of the compound."""
+    ratios = np.array(_units(run, multiplet)) / np.median(_units(run, multiplet))
+    scatter = np.sort(np.abs(ratios - 1))[-2]
+    return [peak for peak, ratio in zip(run, ratios, strict=True) if 0 < ratio < 1.15 + 2 * scatter]
 
 
 def _singlets(peaks: list[Peak], solvent: str, offset: float, centre: Peak) -> list[Peak]:

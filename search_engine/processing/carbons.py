@@ -34,6 +34,7 @@ SIGNED = ("DEPT-135", "APT", "DEPTQ")
 UNSIGNED = ("DEPT-45", "DEPT-90")
 # Shares of a typical line below which a line is an impurity's.
 WEAKEST_PROTONATED, WEAKEST_ALIPHATIC, WEAKEST_QUATERNARY = 0.12, 0.08, 0.04
+WEAKEST_FAR_OUT = 0.2  # where spikes are commoner than carbons
 WEAKEST_IN_DEPT_90 = 0.22  # of the tallest; weaker lines are CH2 and CH3 leaking through
 UNSETTLED = "The shifts do not show which way up the spectrum is phased, so its signs gave no carbon types."
 
@@ -71,12 +72,11 @@ def _typed(spectrum: Spectrum, experiment: Experiment, solvent_sign: int = 0) ->
     if experiment in UNSIGNED or not has_both_signs(signs):  # one sign throughout may be a list of magnitudes
         return spectrum
     quaternaries = not spectrum.protonated_only
-    if experiment == "13C" and not solvent_sign:  # a DEPT-135 or an APT: trust only what holds for both
-        odd = odd_sign(spectrum.carbon_shifts, signs, False)
-        odd = odd if odd * odd_sign(spectrum.carbon_shifts, signs, True) >= 0 else 0
-        odd = odd or odd_sign(spectrum.carbon_shifts, signs, True)
-    else:
-        odd = odd_sign(spectrum.carbon_shifts, signs, quaternaries)
+    shifts = spectrum.carbon_shifts
+    odd = odd_sign(shifts, signs, quaternaries)
+    may_be_dept = experiment == "13C" and not solvent_sign and not any(160 < shift < 185 for shift in shifts)
+    if may_be_dept and odd != odd_sign(shifts, signs, quaternaries=False):  # trust only what holds for both
+        odd = 0
     if quaternaries and solvent_sign:  # a deuterated carbon points the way of a quaternary one
         odd = 0 if odd == solvent_sign else -solvent_sign
     return replace(spectrum, hydrogens=hydrogens_from_signs(signs, odd, quaternaries))
@@ -124,7 +124,7 @@ def _lines(trace: Trace) -> list[Peak]:
 
 
 def _either_way(ppm: Floats, intensity: Floats) -> list[Peak]:
-    noise = noise_level(intensity)
+    noise = 1.1 * noise_level(intensity)  # a smoothed block has few independent points, so it looks too quiet
     down = [peak._replace(height=-peak.height) for peak in find_peaks(ppm, -intensity, noise)]
     return sorted(find_peaks(ppm, intensity, noise) + down)
 
@@ -159,6 +159,7 @@ def _main_lines(peaks: list[Peak], experiment: Experiment) -> list[Peak]:
         # A quaternary carbon relaxes slowly, and most slowly far from any proton: in a carbonyl, nitrile or ring.
         weakest = WEAKEST_ALIPHATIC if peak.shift < 75 else WEAKEST_QUATERNARY
         weakest = WEAKEST_PROTONATED if experiment.startswith("DEPT-") or peak.shift < 30 else weakest
+        weakest = weakest if -5 < peak.shift < 225 else WEAKEST_FAR_OUT
         broadening = np.clip(peak.width / width / 2, 1, 4)  # a line that exchange has broadened keeps its area
         return bool(abs(peak.height) * broadening >= weakest * level)
 

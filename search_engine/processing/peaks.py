@@ -51,7 +51,7 @@ def blocks(values: Floats, count: int) -> Floats:
 
 def noise_level(intensity: Floats) -> float:
     """The standard deviation of the quieter stretches, each less its own slope."""
-    rows = blocks(intensity, 128)
+    rows = blocks(intensity[len(intensity) // 10 : -len(intensity) // 10], 100)  # filters quieten the ends
     rows = rows[np.ptp(rows, axis=1) > 0]  # stretches that were blanked say nothing of the noise
     if not len(rows):
         return 1.0
@@ -151,7 +151,7 @@ def without_ripples(peaks: list[Peak], ripple: float) -> list[Peak]:
 
 def typical(sizes: list[float]) -> float:
     """The size of an ordinary signal of the main compound: many weak lines do not lower it, nor one giant raise it."""
-    ranked = np.sort(np.abs(sizes))[::-1]
+    ranked = np.sort(np.abs(sizes))[::-1][:60]
     ranked = np.minimum(ranked, max(1.5 * ranked[:3][-1], ranked[:2][-1], ranked[0] / 4))
     total = ranked.cumsum()
     return float(ranked[np.searchsorted(total, total[-1] / 2)])

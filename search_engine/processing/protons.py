@@ -26,7 +26,7 @@ from search_engine.recording import Trace
 from search_engine.solvents import SOLVENTS, canonical_name
 from search_engine.spectrum import Spectrum
 
-USUAL_MHZ = 400.0
+USUAL_MHZ, BENCHTOP_MHZ = 400.0, 80.0
 SMOOTHING_HZ = 0.4
 RIPPLE = 0.1
 WEAKEST = 0.4  # protons
@@ -76,8 +76,9 @@ def pick_protons(trace: Trace, keep_minor: bool = False) -> Picked:
 
 def _likely_mhz(trace: Trace) -> float:
     """Lines are a few Hz wide at most, so lines that are broad in ppm come from a benchtop instrument."""
-    tallest = sorted(_lines(trace, USUAL_MHZ), key=lambda peak: -peak.height)[:8]
-    return float(np.clip(3 / min(peak.width for peak in tallest), 60, USUAL_MHZ))
+    intensity = scaled_intensity(trace)
+    tall = find_peaks(trace.ppm, intensity - np.median(intensity), max(noise_level(intensity), 0.02))
+    return float(np.clip(3 / min(peak.width for peak in tall), BENCHTOP_MHZ, USUAL_MHZ)) if tall else USUAL_MHZ
 
 
 def _scale(multiplets: list[Multiplet], mhz: float) -> Scale:
@@ -146,17 +147,22 @@ def _feet(ppm: Floats, intensity: Floats, peaks: list[Peak], mhz: float, noise: 
             if stop > start:
                 feet.add(start + int(level[start:stop].argmin()))
     at = sorted(feet)
-    return np.asarray(np.interp(np.arange(len(ppm)), at, level[at] + noise))
+    return np.asarray(np.interp(np.arange(len(ppm)), at, np.maximum(level[at], -noise) + noise))
 
 
 def _lower_envelope(intensity: Floats, span: float) -> Floats:
     """What is left when everything narrower than about 1 ppm is cut off."""
     rows = blocks(intensity, int(np.clip(span / 0.04, 16, 2000)))
     level = np.median(rows, axis=1)
+    level = np.maximum(level, np.minimum(np.median(_windows(level), axis=1), 0))  # a dip is no baseline
     for extreme in (np.min, np.max, np.mean):
-        level = extreme(np.lib.stride_tricks.sliding_window_view(np.pad(level, 12, mode="edge"), 25), axis=1)
+        level = extreme(_windows(level), axis=1)
     centres = (np.arange(len(rows)) + 0.5) * rows.shape[1]
     return np.asarray(np.interp(np.arange(len(intensity)), centres, level))
+
+
+def _windows(level: Floats) -> Floats:
+    return np.lib.stride_tricks.sliding_window_view(np.pad(level, 12, mode="edge"), 25)
 
 
 def _water(multiplets: list[Multiplet], solvent: str | None) -> list[Multiplet]:

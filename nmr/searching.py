@@ -21,6 +21,7 @@ from search_engine.query import Query
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
+SEVERAL_SAMPLES = "Your data seems to hold more than one sample. Check which spectra were used."
 FAULT = "The search failed because of a fault in nmrsite, not in your data. The log has the details."
 
 
@@ -73,6 +74,8 @@ def _answer(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
     asked = {"spectra": search.answer.pop("spectra"), "mode": query.mode, "filters": msgspec.to_builtins(query.filters)}
     search.answer["query"] = asked | ({"libraries": query.libraries} if query.libraries else {})
     search.answer["reading"] = msgspec.to_builtins(account)
+    if any(each.conflicts for each in account.skipped):
+        search.answer["notes"].insert(0, SEVERAL_SAMPLES)
     search.verdict = search.answer.pop("verdict")
     search.libraries = msgspec.to_builtins(credits)
     search.status = Status.DONE

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from search_engine.errors import InputError
 from search_engine.lines import nearest
 from search_engine.reading.account import Origin, Skipped, outline_of
-from search_engine.reading.formats import NMREDATA
+from search_engine.reading.formats import JSON_QUERY, NMREDATA
 from search_engine.reading.gathering import Found
 from search_engine.recording import Fid, Plane, Trace
 from search_engine.spectrum import Spectrum
@@ -20,28 +20,44 @@ class Chosen(NamedTuple):
 
 
 def choose(found: list[Found]) -> tuple[list[Chosen], list[Skipped]]:
-    """A list that the chemist gave directly is always used. Of other repeats, only the best form is."""
+    """The best form of each experiment, in the order found, and the rest."""
+    candidates, skipped = _peak_lists(found)
     recorded = {each.source for each in found if not isinstance(each.data, Spectrum)}
-    chosen: dict[int, Chosen] = {}
-    skipped: list[Skipped] = []
-    failures: list[tuple[Found, InputError]] = []
-    for position, each in sorted(enumerate(found), key=lambda pair: _preference(pair[1], recorded)):
-        try:
-            peaks = _peaks(each)
-        except InputError as error:
-            failures.append((each, error))
-            continue
-        rival = next((other for other in chosen.values() if _role(other.spectrum) == _role(peaks.spectrum)), None)
-        if rival is None or _preference(each, recorded) == 0:
-            chosen[position] = peaks
+    chosen: list[Chosen] = []
+    for each in sorted(candidates, key=lambda each: (_preference(each.found, recorded), _is_bare(each.spectrum))):
+        rival = next((other for other in chosen if _role(other.spectrum) == _role(each.spectrum)), None)
+        if rival is None or _belong_together(each, rival):
+            chosen.append(each)
         else:
-            skipped.append(Skipped(each.source, peaks.origin.experiment, _why_not(peaks, rival)))
-    read = {each.found.source for each in chosen.values()} | {each.source for each in skipped}
-    for each, failure in failures:
-        if each.direct and each.source not in read:
-            raise InputError(f"{each.source}: {failure}".removeprefix(": ")) from failure
-        skipped.append(Skipped(each.source, _experiment(each), str(failure)))
-    return [chosen[position] for position in sorted(chosen)], skipped
+            skipped.append(_repeat(each, rival))
+    return [each for each in candidates if any(each is other for other in chosen)], skipped
+
+
+def _peak_lists(found: list[Found]) -> tuple[list[Chosen], list[Skipped]]:
+    """A file given directly must yield something. Inside a folder or archive, a failure is only reported."""
+    lists, failures = [], []
+    for each in found:
+        try:
+            lists.append(_peaks(each))
+        except InputError as error:
+            failures.append((each, str(error)))
+    for each, cause in failures:
+        if each.direct and all(other.found.source != each.source for other in lists):
+            raise InputError(f"{each.source}: {cause}" if each.source else cause)
+    return lists, [Skipped(each.source, _experiment(each), cause) for each, cause in failures]
+
+
+def _is_bare(spectrum: Spectrum) -> bool:
+    return not (spectrum.hydrogens or spectrum.counts)
+
+
+def _belong_together(first: Chosen, second: Chosen) -> bool:
+    """JSON is searched as given. Two different lists, each given directly, may be two regions of one spectrum."""
+    pair = first.found, second.found
+    if any(each.format == JSON_QUERY for each in pair):
+        return True
+    are_lists = all(each.direct and isinstance(each.data, Spectrum) for each in pair)
+    return are_lists and pair[0].source != pair[1].source and not _agree(first.spectrum, second.spectrum)
 
 
 def _preference(found: Found, recorded: set[str]) -> int:
@@ -86,11 +102,14 @@ def _role(spectrum: Spectrum) -> tuple[object, ...]:
     return spectrum.kind, spectrum.protonated_only, bool(types), only_ch
 
 
-def _why_not(repeat: Chosen, used: Chosen) -> str:
-    lists = (sorted(each.spectrum.carbon_shifts or each.spectrum.proton_shifts) for each in (repeat, used))
-    fewer, more = sorted(lists, key=len)
-    shared = sum(abs(nearest(more, shift) - shift) <= SAME_PEAK[used.spectrum.kind] for shift in fewer)
-    other = used.found.source or "the typed text"
-    if shared >= len(fewer) / 2:
-        return f"It repeats the {used.origin.experiment} spectrum that was taken from {other}."
-    return f"Its peaks differ from those taken from {other}. If it is another sample, search it by itself."
+def _agree(first: Spectrum, second: Spectrum) -> bool:
+    fewer, more = sorted((sorted(each.carbon_shifts or each.proton_shifts) for each in (first, second)), key=len)
+    return sum(abs(nearest(more, shift) - shift) <= SAME_PEAK[first.kind] for shift in fewer) >= len(fewer) / 2
+
+
+def _repeat(repeat: Chosen, used: Chosen) -> Skipped:
+    source, what, other = repeat.found.source, repeat.origin.experiment, used.found.source or "your text"
+    if _agree(repeat.spectrum, used.spectrum):
+        return Skipped(source, what, f"It repeats the {used.origin.experiment} spectrum that was taken from {other}.")
+    why = f"Its peaks differ from those taken from {other}. If it is another sample, search it by itself."
+    return Skipped(source, what, why, conflicts=True)

@@ -65,13 +65,18 @@ def test_an_archive_makes_one_query_and_names_what_it_leaves_out():
     why = {each.source.removeprefix("a.zip/"): each.why for each in account.skipped}
     assert why.keys() == {"11", "12", "13", "report.pdf", "README.txt"}
     assert "repeats" in why["11"]
-    assert "another sample" in why["13"]
+    assert [each.source for each in account.skipped if each.conflicts] == ["a.zip/13"]
 
 
 def test_a_typed_list_is_preferred_to_the_same_experiment_in_a_file():
     spectra, account = read(bruker_folder(), text="14.1 21.1 60.4 171.3")
     assert spectra == [[14.1, 21.1, 60.4, 171.3]]
     assert [each.source for each in account.skipped] == ["10"]
+
+
+def test_of_two_forms_of_a_list_the_one_that_says_more_is_used():
+    spectra, account = read({"a": b"1.25 2.04 4.11", "b": b"1H NMR: 4.12 (q, 2H), 2.05 (s, 3H), 1.26 (t, 3H)"})
+    assert (spectra, [each.source for each in account.skipped]) == ([[1.26, 2.05, 4.12]], ["a"])
 
 
 def test_files_of_the_same_name_are_both_read():

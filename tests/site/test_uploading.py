@@ -46,6 +46,12 @@ def test_a_folder_is_searched_accounted_for_and_kept(client, starter):
     assert {path: kept.read(path) for path in kept.namelist()} == files
 
 
+def test_a_folder_with_two_samples_gets_a_warning_beside_the_verdict(client, starter):
+    url = post_folder(client, bruker_folder("s/10") | bruker_folder("s/20", {33.0: 1, 44.0: 1, 130.0: 1})).url
+    run_search(Search.objects.get().id)
+    assert "more than one sample" in client.get(url).context["reply"]["notes"][0]
+
+
 def test_the_web_process_keeps_a_file_unread_and_returns_it_only_as_a_download(client):
     url = post_folder(client, {"a.html": b"<p>"}).url
     download = client.get(f"{url}/upload")

@@ -49,7 +49,7 @@ def _undeclared_delay(signal: NDArray[np.complex128]) -> float:
     """Exports often drop the filter's parameters. Such an FID starts near zero and then jumps to its full height."""
     start = np.abs(signal[:_LONGEST_FILTER])
     jump = int(np.argmax(start > start.max() / 2))
-    if jump < _SHORTEST_FILTER or start[: jump // 2].mean() > 0.1 * start[jump:].mean():
+    if jump < _SHORTEST_FILTER or start[: jump * 3 // 4].mean() > 0.1 * start[jump:].mean():
         return 0.0
     return float(jump)
 

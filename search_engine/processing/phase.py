@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from search_engine.processing.fourier import across
@@ -15,8 +14,9 @@ _STEEPEST_TURNS = 12
 _SLOPE_STEP = np.radians(4)
 _USUAL_SLOPE = np.radians(60)
 _LINE_ERROR = np.radians(10)  # of a strong line's phase: its neighbours and its shape bend it
+_PROTON_LINE_HZ, _CARBON_LINE_HZ = 1.5, 5.0
 _TAIL_STEP_HZ = 4.0
-_LARGEST_SKEW = np.radians(20)
+_LARGEST_SKEW, _SKEW_UNDER_WATER = np.radians([45, 20])
 # A plain "13C" may be an APT that is not named so, and a DEPT-90 keeps traces of its CH2 lines.
 _SAME_SIGN = {"1H": 1.0, "DEPT-45": 1.0, "13C": 0.1, "DEPT-90": 0.1}
 
@@ -44,7 +44,8 @@ class Phase(NamedTuple):
 
 def phased(spectrum: NDArray[np.complex128], experiment: Experiment, hz_per_point: float) -> NDArray[np.complex128]:
     is_proton = experiment == "1H"
-    lines = _lines(spectrum, max(2, round((1.5 if is_proton else 5.0) / hz_per_point)))
+    reach = max(2, round((_PROTON_LINE_HZ if is_proton else _CARBON_LINE_HZ) / hz_per_point))
+    lines = _lines(spectrum, reach)
     if not len(lines.angle):
         return spectrum
     phase = fit_phase(lines, _STEEPEST_TURNS, _SAME_SIGN.get(experiment, 0.0))
@@ -53,20 +54,26 @@ def phased(spectrum: NDArray[np.complex128], experiment: Experiment, hz_per_poin
         return spectrum
     # Imperfect shims skew the top of a 1H line by several degrees, enough to spoil integrals. Its tails stay true.
     correction = _refined(_tails(spectrum, max(2, round(_TAIL_STEP_HZ / hz_per_point))), float(lines.position.std()))
-    # Tails that ask for more than that are those of water, which often has a phase of its own.
-    is_small = np.average(np.abs(correction.at(lines.position)), weights=lines.weight) < _LARGEST_SKEW
+    # Under a dominant line all tails are its own, and water often has another phase than the sample.
+    limit = _SKEW_UNDER_WATER if _is_dominated(np.abs(spectrum), 40 * reach) else _LARGEST_SKEW
+    is_small = np.average(np.abs(correction.at(lines.position)), weights=lines.weight) < limit
     return correction.undo(spectrum) if is_small else spectrum
+
+
+def _is_dominated(height: NDArray[np.float64], reach: int) -> bool:
+    is_far = np.abs(np.arange(len(height)) - height.argmax()) > reach
+    return bool(height.max() > 12 * height[is_far].max(initial=0))
 
 
 def is_phased(real: NDArray[np.float64]) -> bool:
     """Whether the lines of a processed spectrum are in absorption."""
     lines = _lines(with_dispersion(real), max(2, len(real) // 8192))
-    return not len(lines.angle) or Phase(0, 0).agreement(lines) > 0.7
+    return not len(lines.angle) or Phase(0, 0).agreement(lines) > 0.6 * fit_phase(lines, turns=1).agreement(lines)
 
 
 def with_dispersion(real: NDArray[np.float64]) -> NDArray[np.complex128]:
     """The complex spectrum that belongs to a real one, by the Hilbert transform."""
-    return 2 * np.fft.ifft(np.fft.rfft(real - real.mean()), len(real)).conj()
+    return 2 * np.fft.ifft(np.fft.rfft(real - real.mean()), len(real)).conj() + real.mean()
 
 
 def weight_of(signal_to_noise: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -96,22 +103,28 @@ def _moving_mean(values: NDArray[np.complex128], reach: int) -> NDArray[np.compl
 
 
 def _lines(spectrum: NDArray[np.complex128], reach: int) -> Lines:
-    """The phase at the top of each line, once the baseline and its neighbours' tails are filtered out."""
-    reach = min(reach, len(spectrum) // 32 + 1)
-    sharp = _moving_mean(spectrum, reach // 4) - _moving_mean(_moving_mean(spectrum, reach), reach)
+    """The lines at the finest of three widths, from `reach` points up, that shows a fair share of them."""
+    reaches = [min(reach * factor, len(spectrum) // 32 + 1) for factor in (1, 4, 16, 64)]
+    # Filtering removes the baseline and the tails of each line's neighbours.
+    filtered = [_moving_mean(spectrum, n // 4) - _moving_mean(_moving_mean(spectrum, n), n) for n in reaches]
+    found = [_lines_of_width(filtered[n], np.abs(filtered[n + 1]), reaches[n]) for n in range(3)]
+    most = max(lines.weight.sum() for lines in found)
+    return next(lines for lines in found if lines.weight.sum() >= most / 2)
+
+
+def _lines_of_width(sharp: NDArray[np.complex128], broader: NDArray[np.float64], reach: int) -> Lines:
     height = np.abs(sharp)
     noise = max(float(np.median(height)), 1e-6 * float(height.max()), 1e-100)
-    inner = height[1:-1]
-    tops = np.flatnonzero((inner > height[:-2]) & (inner >= height[2:]) & (inner > 4.5 * noise)) + 1
+    # A ripple on the flank of a big line is no line: it is dwarfed by what a broader filter lets through.
+    is_top = (height > np.roll(height, 1)) & (height >= np.roll(height, -1)) & (height > 0.25 * broader)
+    tops = np.flatnonzero(is_top & (height > 4.5 * noise))
     tops = tops[(tops > 3 * reach) & (tops < len(height) - 3 * reach)]
-    tops = tops[np.argsort(-height[tops])[: 10 * _MAX_LINES]]
-    if len(tops):
-        tops = tops[height[tops] >= sliding_window_view(height, 4 * reach + 1)[tops - 2 * reach].max(axis=1)]
-    tops = tops[:_MAX_LINES]
+    tops = tops[np.argsort(-height[tops])[: 3 * _MAX_LINES]]
+    tops = tops[[height[top] >= height[top - 2 * reach : top + 2 * reach + 1].max() for top in tops]][:_MAX_LINES]
     # The phase turns quickly through a line, so it is averaged over the top rather than read at one point.
     near = sharp[tops[:, None] + np.arange(-reach, reach + 1)] / height[tops, None]
     angle = np.angle((near * np.abs(near) ** 4).sum(axis=1))
-    position = across(len(spectrum))[tops]
+    position = across(len(sharp))[tops]
     return Lines(position, angle, weight_of(height[tops] / noise) * _share(position, height[tops]))
 
 

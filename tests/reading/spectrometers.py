@@ -15,7 +15,7 @@ def decay(lines, sweep=SWEEP, points=POINTS, mhz=MHZ, centre=CENTRE, delay=0.0, 
     time = (np.arange(points) - delay) / sweep
     signal = sum(size * np.exp((2j * (ppm - centre) * mhz - width) * np.pi * time) for ppm, size in lines.items())
     real, imaginary = np.random.default_rng(seed).normal(0, noise, (2, points))
-    return signal * (time >= 0) + real + 1j * imaginary
+    return (signal + real + 1j * imaginary) * (time >= 0)
 
 
 def carbon_fid(delay=0.0):

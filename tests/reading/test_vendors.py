@@ -1,9 +1,7 @@
 """Spectrometer files. The fixtures are synthetic, apart from those that `real_folder` reads."""
 
-import os
 import zipfile
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +16,6 @@ from search_engine.recording import Fid, Plane, Trace, Unused
 from tests.reading import spectrometers as make
 
 pytestmark = pytest.mark.filterwarnings("error")
-REAL_FILES = Path(__file__).parents[3] / "shared/data/files"
 
 
 def parts_of(files):
@@ -179,20 +176,19 @@ def test_only_input_errors_escape_from_damaged_files(name, data):
             assert isinstance(result, Unused) or np.isfinite(result.intensity).all()
 
 
-def real_folder(name):
-    if not REAL_FILES.is_dir() and os.environ.get("CI") != "true":
-        pytest.skip("The measured files are not on this machine.")
+def real_folder(shared, name):
+    location = shared / "data/files" / name
     if name.endswith(".jdf"):
-        return (REAL_FILES / name).read_bytes()
-    with zipfile.ZipFile(REAL_FILES / name) as archive:
+        return location.read_bytes()
+    with zipfile.ZipFile(location) as archive:
         return {path: archive.read(path) for path in archive.namelist()}
 
 
 @pytest.mark.parametrize(
     "name", ["ferulic_acid_1h", "gaba_13c", "nowick_lactam_13c", "nowick_lactam_dept135", "nowick_lactam_dept90"]
 )
-def test_a_measured_fid_transforms_to_what_topspin_made_of_it(name):
-    files = real_folder(f"bruker/{name}.zip")
+def test_a_measured_fid_transforms_to_what_topspin_made_of_it(shared, name):
+    files = real_folder(shared, f"bruker/{name}.zip")
     theirs, ours = only(files), transform(only(without(files, "1r")))
     assert isinstance(theirs, Trace)
     assert abs(np.corrcoef(np.interp(ours.ppm, theirs.ppm, theirs.intensity), ours.intensity)[0, 1]) > 0.97
@@ -207,20 +203,27 @@ def test_a_measured_fid_transforms_to_what_topspin_made_of_it(name):
         ("jeol/unknown_1h_v4.jdf", [3.31, 4.87], 0.05),
     ],
 )
-def test_measured_lines_lie_where_the_compound_has_them(name, known, tolerance):
-    found = np.array(lines(only(real_folder(name)), share=0.01))
+def test_measured_lines_lie_where_the_compound_has_them(shared, name, known, tolerance):
+    found = np.array(lines(only(real_folder(shared, name)), share=0.01))
     assert max(np.abs(found - shift).min() for shift in known) < tolerance
 
 
-def test_a_measured_raw_hsqc_has_the_peaks_of_the_processed_one():
-    files = real_folder("nmredata/arborinine_hsqc_record.zip")
+def test_a_measured_fid_with_skewed_lines_is_phased_as_well_as_the_chemist_did(shared):
+    theirs = only(real_folder(shared, "bruker/aspirin_1h_processed_only.zip"))
+    ours = transform(only(real_folder(shared, "bruker/aspirin_1h_fid_only.zip")))
+    assert np.corrcoef(np.interp(ours.ppm, theirs.ppm, theirs.intensity), ours.intensity)[0, 1] > 0.99
+    assert min(trace.intensity.min() / trace.intensity.max() for trace in (theirs, ours)) > -0.001
+
+
+def test_a_measured_raw_hsqc_has_the_peaks_of_the_processed_one(shared):
+    files = real_folder(shared, "nmredata/arborinine_hsqc_record.zip")
     theirs, ours = only(files), only(without(files, "2rr"))
     rows, columns = np.nonzero(theirs.intensity > 0.5 * theirs.intensity.max())
     pairs = zip(theirs.proton_ppm[columns], theirs.carbon_ppm[rows], strict=True)
     assert min(height_at(ours, *pair) for pair in pairs) > 0.1
 
 
-def test_a_measured_varian_hsqc_shows_azithromycins_anomeric_ch_up_and_its_nch2_down():
-    plane = only(real_folder("varian/azithromycin_hsqc.fid.zip"))
+def test_a_measured_varian_hsqc_shows_azithromycins_anomeric_ch_up_and_its_nch2_down(shared):
+    plane = only(real_folder(shared, "varian/azithromycin_hsqc.fid.zip"))
     assert isinstance(plane, Plane)
     assert min(height_at(plane, 4.43, 103.0), height_at(plane, 5.15, 94.6), -height_at(plane, 2.53, 70.1)) > 0.03

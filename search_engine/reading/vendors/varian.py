@@ -17,13 +17,14 @@ _FILE_HEADER_BYTES, _BLOCK_HEADER_BYTES = 32, 28
 _IS_SPECTRUM, _IS_FLOAT = 0x2, 0x8  # status bits
 _DEPT_BY_MULT: dict[float, Experiment] = {0.5: "DEPT-45", 1.0: "DEPT-90", 1.5: "DEPT-135"}
 _ARRAYED = Unused("Arrayed experiment", "It is a series of spectra. Save the one to search by itself.")
-_COUPLED = Unused("1H-coupled 13C", "Its carbons are split into multiplets. Give the 1H-decoupled 13C spectrum.")
 
 
 def read_varian(files: Mapping[str, bytes], folder: str) -> list[Recording | Unused]:
     """`files` are named from the experiment's folder."""
     procpar = _parameters(files.get("procpar", b""))
     program = f"{procpar.text('seqfil')} {procpar.text('pslabel')}"
+    if procpar.text("tn") == "C13" and procpar.text("dm").endswith("n"):  # the decoupler is off during the FID
+        program += " coupled"
     is_2d = (procpar.optional("ni") or 0) > 1
     experiment = experiment_of([procpar.text("tn"), procpar.text("dn")][: 1 + is_2d], program, folder)
     if isinstance(experiment, Unused):
@@ -32,8 +33,6 @@ def read_varian(files: Mapping[str, bytes], folder: str) -> list[Recording | Unu
         raise InputError("The folder has a Varian procpar but no fid file. Give the whole .fid folder.")
     if experiment == "HSQC":
         return [_hsqc(files["fid"], procpar)]
-    if experiment != "1H" and procpar.text("dm").endswith("n"):
-        return [_COUPLED]
     rows = _rows(files["fid"])
     if experiment.startswith("DEPT-") and procpar.text("mult"):
         return _dept_series(rows, procpar)

@@ -22,6 +22,7 @@ _STATES, _STATES_TPPI, _ECHO_ANTIECHO = 4, 5, 6  # FnMODE
 _MAGNITUDE_MODES = (2, 3)  # PH_mod
 _BLOCK_BYTES = 1024  # each FID of a ser file starts on such a boundary
 _MAX_REFERENCE_SHIFT = 30e-6
+_MAX_SPECTRUM_POINTS = 2**21
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,9 @@ def _processed_values(content: bytes, parameters: Parameters, count: int, name: 
 
 
 def _trace(content: bytes, direct: _Dimension, experiment: Experiment) -> Trace:
-    values = _processed_values(content, direct.processed, direct.processed.count("SI"), "1r")
+    if (points := direct.processed.count("SI")) > _MAX_SPECTRUM_POINTS:
+        raise InputError(f"The 1r file has {points:,} points; the limit is {_MAX_SPECTRUM_POINTS:,}. Use a smaller SI.")
+    values = _processed_values(content, direct.processed, points, "1r")
     solvent = direct.acquired.text("SOLVENT") or None
     return Trace(experiment, direct.axis(), values[::-1], direct.processed.positive("SF"), solvent)
 

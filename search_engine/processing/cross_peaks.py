@@ -1,6 +1,7 @@
 """HSQC planes and tables as peak lists."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +52,7 @@ def _geminal_pairs(pairs: Sequence[tuple[float, float]], heights: list[float]) -
     peaks = sorted((carbon, proton, height) for (proton, carbon), height in zip(pairs, heights, strict=True))
     return [
         int(np.sign(a[2]))
-        for a, b in zip(peaks, peaks[1:], strict=False)
+        for a, b in pairwise(peaks)
         if b[0] - a[0] < 0.15 and b[0] < 90 and 0.08 < abs(a[1] - b[1]) < 1.3 and b[2] and 0.5 < a[2] / b[2] < 2
     ]
 
@@ -65,9 +66,9 @@ def pick_cross_peaks(plane: Plane, keep_minor: bool = False) -> Picked:
     peaks = [peak for peak in _maxima(plane) if _is_one_bond(peak)]
     peaks = _without_artefacts(peaks, plane)
     solvent = canonical_name(plane.solvent)
-    residual = _solvent_peaks(peaks, solvent)
+    residual = _solvent_peaks(peaks, solvent or "CDCl3")  # little else lies where chloroform does
     standard = [peak for peak in peaks if abs(peak.proton) < 0.12 and abs(peak.carbon) < 2.5]
-    removed = set_aside("13C", (peak.carbon for peak in residual), f"the solvent, {solvent}")
+    removed = set_aside("13C", (peak.carbon for peak in residual), f"the solvent, {solvent or 'CDCl3'}")
     removed += set_aside("13C", (peak.carbon for peak in standard), "TMS or silicone grease")
     peaks = [peak for peak in peaks if peak not in residual + standard]
     if not peaks:
@@ -154,10 +155,8 @@ def _without_artefacts(peaks: list[CrossPeak], plane: Plane) -> list[CrossPeak]:
     return [parts[0]._replace(proton=float(np.mean([part.proton for part in parts]))) for parts in kept]
 
 
-def _solvent_peaks(peaks: list[CrossPeak], solvent: str | None) -> list[CrossPeak]:
+def _solvent_peaks(peaks: list[CrossPeak], solvent: str) -> list[CrossPeak]:
     """The residual solvent's cross peaks. They are no reference: a proton for a deuterium moves the carbon."""
-    if solvent is None:
-        return []
     found = []
     for carbon, proton in zip(SOLVENTS[solvent].carbons, SOLVENTS[solvent].protons, strict=False):
         near = [p for p in peaks if abs(p.proton - proton.shift) < 0.06 and abs(p.carbon - carbon.shift) < 1.6]

@@ -1,5 +1,6 @@
 """Lines in a 1D trace: baseline, noise, maxima and the artefacts around tall lines."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -80,7 +81,7 @@ def find_peaks(ppm: Floats, intensity: Floats, noise: float) -> list[Peak]:
         tops = _tallest(tops[_prominences(intensity, tops) > PROMINENCE * noise], intensity, MAX_LINES)
     step = float(ppm[-1] - ppm[0]) / (len(ppm) - 1)
     edges = [0, *tops.tolist(), len(intensity) - 1]
-    valleys = [low + int(intensity[low : high + 1].argmin()) for low, high in zip(edges, edges[1:], strict=False)]
+    valleys = [low + int(intensity[low : high + 1].argmin()) for low, high in pairwise(edges)]
     return [
         _measured(intensity, top, low, high, float(ppm[0]), step)
         for top, low, high in zip(tops.tolist(), valleys, valleys[1:], strict=False)

@@ -27,11 +27,13 @@ class Referenced(NamedTuple):
 def reference_protons(peaks: list[Peak], named: str | None, mhz: float) -> Referenced:
     clusters = [part for run in runs(peaks, FINE_HZ / mhz) if (part := _strong(run))]
     solvent, pattern = _find_pattern(clusters, named, mhz)
-    standard = _standard(clusters, mhz, SOLVENTS[solvent].protons[0].shift - centre(pattern) if solvent else 0.0)
-    if solvent:
-        offset, name = SOLVENTS[solvent].protons[0].shift - centre(pattern), solvent
-    else:
-        offset, name, solvent = -centre(standard) if standard else 0.0, "the standard", named
+    offset = SOLVENTS[solvent].protons[0].shift - centre(pattern) if solvent else 0.0
+    # Grease and silyl groups lie just downfield of the standard, but not in water.
+    reach = (-PATTERN_REACH, PATTERN_REACH) if named == "D2O" else (-STANDARD_REACH, 0.03)
+    standard = _standard(clusters, mhz, reach[0] - offset, reach[1] - offset)
+    name = solvent or "the standard"
+    if not solvent:
+        offset, solvent = -centre(standard) if standard else 0.0, named
     residual = [pattern] if pattern else []
     for signal in SOLVENTS[solvent].protons[len(residual) :] if solvent else ():
         residual += _singlet(clusters, signal.shift - offset, mhz)
@@ -99,9 +101,9 @@ def _is_alone(lines: Multiplet, clusters: list[Multiplet], mhz: float) -> bool:
     return narrow and not any(0.35 < line.height / height < 2.9 for line in partners)
 
 
-def _standard(clusters: list[Multiplet], mhz: float, offset: float) -> Multiplet:
-    """A singlet at 0 ppm. Grease and silyl groups lie just downfield, so there the reach is short."""
-    near = [lines for lines in clusters if -STANDARD_REACH < centre(lines) + offset < 0.03]
+def _standard(clusters: list[Multiplet], mhz: float, low: float, high: float) -> Multiplet:
+    """The largest signal between two shifts near 0 ppm, if it is a singlet."""
+    near = [lines for lines in clusters if low < centre(lines) < high]
     tallest = max(near, key=area, default=[])
     ordinary = sorted(map(area, clusters))[-5:][0]
     return tallest if tallest and area(tallest) > 0.005 * ordinary and _is_alone(tallest, clusters, mhz) else []

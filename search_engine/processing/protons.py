@@ -167,10 +167,12 @@ def _windows(level: Floats) -> Floats:
 
 def _water(multiplets: list[Multiplet], solvent: str | None) -> list[Multiplet]:
     """The largest singlet near the shift of water, which moves downfield as the sample gets wetter."""
-    if not solvent:  # only water outweighs a whole compound at this shift
+    shift = SOLVENTS[solvent].water if solvent else None
+    if solvent is None or solvent in PROTIC:  # here water moves with the temperature, and may outweigh all else
         total = sum(map(area, multiplets))
-        return [lines for lines in multiplets if 4.65 < centre(lines) < 4.95 and area(lines) > 0.45 * total]
-    if not (shift := SOLVENTS[solvent].water):
+        giants = (centre(lines) for lines in multiplets if area(lines) > 0.45 * total)
+        shift = next((at for at in giants if (4.4 < at < 5.2 if solvent else 4.65 < at < 4.95)), shift)
+    if shift is None:
         return []
     near = [lines for lines in multiplets if -0.12 < centre(lines) - shift < 0.16]
     if solvent == "D2O":  # suppression leaves remains of any shape

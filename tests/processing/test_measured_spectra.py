@@ -4,7 +4,6 @@ import csv
 import json
 
 import pytest
-from pytest import approx
 
 from search_engine.query import Query
 from search_engine.reading import Upload, read_query
@@ -33,7 +32,7 @@ def test_each_carbon_gives_one_line(shared, name, carbons):
 
 def test_ferulic_acid_has_its_multiplets_and_integrals(shared):
     spectrum = spectrum_of(shared, "bruker/ferulic_acid_1h.zip")
-    assert spectrum.shifts[:6] == approx([3.81, 6.36, 6.79, 7.08, 7.27, 7.49], abs=0.02)
+    assert spectrum.shifts[:6] == pytest.approx([3.81, 6.36, 6.79, 7.08, 7.27, 7.49], abs=0.02)
     assert spectrum.counts[:6] == [3, 1, 1, 1, 1, 1]
 
 
@@ -41,9 +40,9 @@ def test_files_find_their_compounds_and_never_match_another(shared, full_home):
     folder = shared / "data/files"
     rows = csv.DictReader((folder / "manifest.tsv").read_text().splitlines(), delimiter="\t")
     rows = [row for row in rows if row["graded"] == "yes"]
-    output = nmrsite(full_home, "search", "--json", *(folder / row["path"] for row in rows))
+    run = nmrsite(full_home, "search", "--json", *(folder / row["path"] for row in rows))
     carbon, proton = [], []
-    for row, reply in zip(rows, map(json.loads, output.splitlines()), strict=True):
+    for row, reply in zip(rows, map(json.loads, run.stdout.splitlines()), strict=True):
         found = list(dict.fromkeys(hit["inchikey"][:14] for hit in reply["results"]))
         assert reply["verdict"] != "match" or found[0] == row["answer"], row["path"]
         if row["experiment"] == "1H":

@@ -4,6 +4,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from nmr.replies import Reply
 
+MOST_NAMED = 10
 FILTERS = {
     "formula": "formula {}",
     "min_mass": "at least {:g} g/mol",
@@ -75,8 +76,9 @@ def treatment(origin: Reply) -> list[str]:
     """What was done to a spectrum between the file and the search."""
     remarks = list(origin.get("notes", ()))
     for peaks in origin.get("removed", ()):
-        shifts = ", ".join(f"{shift:z.2f}" for shift in peaks["shifts"])
-        remarks.append(f"Removed at {shifts} ppm: {peaks['reason'].rstrip('.')}.")
+        shifts = [f"{shift:z.2f}" for shift in peaks["shifts"]]
+        where = ", ".join(shifts) if len(shifts) <= MOST_NAMED else f"{len(shifts)} places, {shifts[0]} to {shifts[-1]}"
+        remarks.append(f"Removed at {where} ppm: {peaks['reason'].rstrip('.')}.")
     return remarks
 
 
@@ -89,5 +91,6 @@ def not_used(reading: Reply) -> list[str]:
     return [f"{_some(names)}. {why}" for why, names in by_cause.items()]
 
 
-def _some(names: list[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+def _some(names: list[str]) -> str:
+    rest = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")

@@ -99,7 +99,8 @@ def _role(spectrum: Spectrum) -> tuple[object, ...]:
         return (spectrum.kind,)
     types = [each for each in spectrum.hydrogens or () if each is not None]
     only_ch = spectrum.protonated_only and all(each == 1 for each in types)
-    return spectrum.kind, spectrum.protonated_only, bool(types), only_ch
+    signed = any((height or 0) < 0 for height in spectrum.intensities or ())
+    return spectrum.kind, spectrum.protonated_only, bool(types) or signed, bool(types) and only_ch
 
 
 def _agree(first: Spectrum, second: Spectrum) -> bool:

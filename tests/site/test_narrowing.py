@@ -130,5 +130,5 @@ def test_no_match_does_not_look_like_an_answer(client, starter, command):
     text = "27.9 29.7 33.6 107.5 141.6 148.7 151.7 155.3"  # caffeine, which the starter library lacks
     page = search_with(client, text=text).text
     assert "<h1>No convincing match</h1>" in page
-    assert page.index('<details class="nearest">') < page.index('<table class="hits">')
+    assert page.index('<details class="nearest">') < page.index('class="hits"')
     assert "Nearest compounds, not matches" in command(text=text)

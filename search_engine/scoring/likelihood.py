@@ -27,8 +27,8 @@ def attached_proton_ratio(comparison: Comparison, model: Combination) -> Floats:
     known = ~np.isnan(comparison.proton_difference[0])
     offset = median(comparison.proton_difference.mean(axis=0), known)
     spread = np.where(known, np.abs(comparison.proton_difference - offset).mean(axis=0), 0.0)
-    agreement = _agreement(spread, known, offset, model.attached)
-    return np.asarray(agreement - known.sum(axis=0) * math.log(model.attached_background))
+    fit = agreement(spread, known, offset, model.attached)
+    return np.asarray(fit - known.sum(axis=0) * math.log(model.attached_background))
 
 
 def _shifts(comparison: Comparison, model: NucleusModel) -> Floats:
@@ -36,14 +36,14 @@ def _shifts(comparison: Comparison, model: NucleusModel) -> Floats:
     stretch = comparison.fickle_pair * math.log(model.fickle_width)
     stretch += comparison.carbonyl_pair * math.log(model.carbonyl_width)
     difference = comparison.difference * np.exp(-stretch)
-    agreement = _agreement(difference, paired, comparison.offset, model.measured)
+    fit = agreement(difference, paired, comparison.offset, model.measured)
     if (predicted := comparison.predicted).any():
         rough = difference[:, predicted], paired[:, predicted], comparison.offset[predicted]
-        agreement[predicted] = _agreement(*rough, model.predicted)
-    return np.asarray(agreement - stretch.sum(axis=0))
+        fit[predicted] = agreement(*rough, model.predicted)
+    return np.asarray(fit - stretch.sum(axis=0))
 
 
-def _agreement(difference: Floats, paired: Flags, offset: Floats, errors: Errors) -> Floats:
+def agreement(difference: Floats, paired: Flags, offset: Floats, errors: Errors) -> Floats:
     """Log density of the differences, summed over error classes, with the offset integrated out."""
     pairs, width = paired.sum(axis=0), np.array(errors.widths)[:, None]
     misfit = np.log1p(difference**2 / (errors.tail * width[:, None] ** 2)).sum(axis=1)
@@ -53,7 +53,7 @@ def _agreement(difference: Floats, paired: Flags, offset: Floats, errors: Errors
     spread = np.array(errors.offset_widths)[:, None] ** 2 + uncertainty
     prior = _log_t_peak(errors.offset_tail) + np.log(2 * np.pi * uncertainty / spread) / 2
     prior -= (errors.offset_tail + 1) / 2 * np.log1p(offset**2 / (errors.offset_tail * spread))
-    return np.where(pairs > 0, _mix(scatter + prior, np.array(errors.weights)[:, None]), 0.0)
+    return np.where(pairs > 0, mix(scatter + prior, np.array(errors.weights)[:, None]), 0.0)
 
 
 def _faults(comparison: Comparison, model: NucleusModel, partial: bool) -> Floats:
@@ -86,7 +86,7 @@ def _faults(comparison: Comparison, model: NucleusModel, partial: bool) -> Float
     )
     query = np.log(np.where(comparison.partner < 0, density, 1)).sum(axis=1) - expected[:, 0] - exchanging
     weights = np.where(comparison.untidied, by_class(faults.untidied_weights)[:, 0], by_class(faults.weights)[:, 0])
-    return _mix(reference + query - rate * comparison.found.sum(axis=0), weights)
+    return mix(reference + query - rate * comparison.found.sum(axis=0), weights)
 
 
 def _labels(comparison: Comparison, model: NucleusModel) -> Floats:
@@ -94,7 +94,7 @@ def _labels(comparison: Comparison, model: NucleusModel) -> Floats:
     return types + comparison.counts_agreeing * model.count_agrees + comparison.counts_differing * model.count_differs
 
 
-def _mix(log_values: Floats, weights: Floats) -> Floats:
+def mix(log_values: Floats, weights: Floats) -> Floats:
     """The logarithm of a weighted mean over the first axis."""
     top = log_values.max(axis=0)
     return np.asarray(top + np.log((np.exp(log_values - top) * weights).sum(axis=0) / weights.sum(axis=0)))

@@ -97,15 +97,17 @@ def observe(spectra: Sequence[Spectrum], partial: bool = False) -> Observation:
     set_aside: list[SetAside] = []
     protons = [each for each in lists if each.nucleus == "1H"]
     if carbons := [each for each in lists if each.nucleus == "13C"]:
-        nuclei["13C"], set_aside = _observe_carbons(carbons, partial)
+        nuclei["13C"], set_aside = observe_carbons(carbons, partial)
         solvent = nuclei["13C"].source.solvent
         protons = protons or [attached_protons(nuclei["13C"].source)]
     if protons[0].lines:
-        nuclei["1H"] = _observed(replace(_merge_protons(protons), solvent=solvent), partial)
+        nuclei["1H"] = observed_lines(replace(_merge_protons(protons), solvent=solvent), partial)
     return Observation(nuclei, set_aside)
 
 
-def _observe_carbons(lists: list[LineList], partial: bool) -> tuple[Observed, list[SetAside]]:
+def observe_carbons(
+    lists: list[LineList], partial: bool = False, limit: int = MAX_LINES
+) -> tuple[Observed, list[SetAside]]:
     lists = sorted(lists, key=lambda each: (-each.visible, -len(each.lines)))
     patterns = [find_patterns(each) for each in lists]
     merged, *others = (
@@ -116,13 +118,14 @@ def _observe_carbons(lists: list[LineList], partial: bool) -> tuple[Observed, li
     for other in others:
         if other.lines:
             merged, extra = annotate(merged, other)
+            extra = [line._replace(intensity=None) for line in extra]  # on another scale
             # A second full list has its own referencing and noise; only a DEPT or HSQC reveals hidden carbons.
             if other.visible != ANY_TYPE or _windows_differ(merged, other):
                 merged = replace(merged, lines=sorted(merged.lines + extra, key=lambda line: line[:4]))
             merged = replace(merged, window=_widest(merged, other))
     set_aside = [SetAside("13C", pattern.lines, f"the multiplet of {pattern.solvent}") for pattern in patterns[0]]
     hidden = [shift for pattern in patterns[0] for shift in pattern.lines]
-    return _observed(merged, partial, hidden, patterns[0][0].offset if hidden else 0.0), set_aside
+    return observed_lines(merged, partial, hidden, patterns[0][0].offset if hidden else 0.0, limit), set_aside
 
 
 def _windows_differ(first: LineList, second: LineList) -> bool:
@@ -138,7 +141,7 @@ def _widest(first: LineList, second: LineList) -> tuple[float, float] | None:
 
 
 def _merge_protons(lists: list[LineList]) -> LineList:
-    merged, *others = sorted(lists, key=lambda each: -len(each.lines))
+    merged, *others = sorted(lists, key=lambda each: (not any(line.atoms for line in each.lines), -len(each.lines)))
     for other in others:
         shifts = merged.shifts
         extra = [line for line in other.lines if abs(nearest(shifts, line.shift) - line.shift) > SAME_PROTON]
@@ -146,11 +149,15 @@ def _merge_protons(lists: list[LineList]) -> LineList:
     return merged
 
 
-def _observed(source: LineList, partial: bool, hidden: Sequence[float] = (), referencing: float = 0.0) -> Observed:
-    if len(source.lines) > MAX_LINES:
-        raise InputError(
-            f"There are {len(source.lines)} {source.nucleus} lines; the limit for one compound is {MAX_LINES}."
-        )
+def observed_lines(
+    source: LineList,
+    partial: bool = False,
+    hidden: Sequence[float] = (),
+    referencing: float = 0.0,
+    limit: int = MAX_LINES,
+) -> Observed:
+    if len(source.lines) > limit:
+        raise InputError(f"There are {len(source.lines)} {source.nucleus} lines; the limit in this mode is {limit:,}.")
     shift = np.array(source.shifts) - referencing
     possible = contaminants(source.nucleus, source.solvent, bool(hidden))
     density = contaminant_density(shift, possible)

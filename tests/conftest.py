@@ -4,6 +4,7 @@ import shutil
 import hypothesis
 import pytest
 
+from tests import services
 from tests.sites import ROOT, nmrsite
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -64,3 +65,25 @@ def page(browser):
         page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
         yield page
     assert not errors
+
+
+def _service(kind):
+    if reason := kind.lacks():
+        missing(reason)
+    with kind() as service:
+        yield service
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    yield from _service(services.PostgreSQL)
+
+
+@pytest.fixture
+def redis():
+    yield from _service(services.Redis)
+
+
+@pytest.fixture
+def rabbitmq():
+    yield from _service(services.RabbitMQ)

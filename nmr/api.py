@@ -12,13 +12,14 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from nmr.forms import check_submission, read_uploads
-from nmr.models.searches import Search
+from nmr.models.searches import Priority, Search
 from nmr.replies import build_reply
 from nmr.searching import submit
 from nmr.views import unlisted
 from search_engine.decoding import convert, parse_json
 from search_engine.errors import InputError
 from search_engine.query import Query
+from search_engine.reading import Upload
 
 MAX_WAIT_SECONDS = 60
 
@@ -51,15 +52,23 @@ def endpoint(method: str) -> Callable[[View], View]:
 
 @endpoint("POST")
 def create_search(request: HttpRequest) -> JsonResponse:
+    return accepted(request, submit(*read_submission(request), priority=Priority.API))
+
+
+def read_submission(request: HttpRequest) -> tuple[Query, list[Upload]]:
+    """The checked query and files of a JSON or multipart request."""
     if request.content_type == "multipart/form-data":
         query = convert(_form_fields(request), Query)
         files = read_uploads(request.FILES.getlist("files"), request.POST.get("paths", ""))
     else:
         query, files = convert(parse_json(request.body), Query), []
     check_submission(query, files)
-    search = submit(query, files)
+    return query, files
+
+
+def accepted(request: HttpRequest, search: Search) -> JsonResponse:
     reply = build_reply(search, []) | {"url": request.build_absolute_uri(search.get_absolute_url())}
-    return JsonResponse(reply, status=202, headers={"Location": f"{request.path}/{search.id}"})
+    return JsonResponse(reply, status=202, headers={"Location": f"/api/v1/searches/{search.id}"})
 
 
 def _form_fields(request: HttpRequest) -> dict[str, object]:

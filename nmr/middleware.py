@@ -7,6 +7,9 @@ from django.core.exceptions import SuspiciousOperation, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from nmr.searching import QueueFull
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -43,7 +46,18 @@ def refuse_large_requests(get_response: Handler) -> Handler:
     return middleware
 
 
-def _refusal(request: HttpRequest, error: str, status: int) -> HttpResponse:
+class RefuseWhenFull(MiddlewareMixin):
+    """Answers for every view that submits searches."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, QueueFull):
+            return None
+        response = _refusal(request, str(error), 429, "The queue is full")
+        response.headers["Retry-After"] = str(error.retry_after)
+        return response
+
+
+def _refusal(request: HttpRequest, error: str, status: int, title: str = "The upload was refused") -> HttpResponse:
     if request.path_info.startswith("/api/"):
         return JsonResponse({"error": error}, status=status)
-    return render(request, "nmr/problem.html", {"title": "The upload was refused", "message": error}, status=status)
+    return render(request, "nmr/problem.html", {"title": title, "message": error}, status=status)

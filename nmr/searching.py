@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
 import msgspec
-from django.db import transaction
-from django.db.models import QuerySet
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
-from nmr.dispatch.ping import ping
-from nmr.models.searches import Result, Search, Status, Upload
+from nmr import dispatch
+from nmr.leases import claim, held, renewing
+from nmr.models.searches import Priority, Result, Search, Status, Upload
 from nmr.narrowing import check_substructure
 from nmr.references import search_references
 from search_engine import reading
@@ -20,34 +22,41 @@ from search_engine.query import Query
 
 logger = logging.getLogger(__name__)
 
-MAX_ATTEMPTS = 3
 SEVERAL_SAMPLES = "Your data seems to hold more than one sample. Check which spectra were used."
 FAULT = "The search failed because of a fault in nmrsite, not in your data. The log has the details."
 
 
-def submit(query: Query, files: Sequence[reading.Upload] = ()) -> Search:
+class QueueFull(Exception):
+    """Nothing was stored. The middleware answers 429 with Retry-After."""
+
+    retry_after = 10  # seconds
+
+
+def submit(query: Query, files: Sequence[reading.Upload] = (), *, bulk: bool = False, **search_fields: Any) -> Search:
+    """Queue a search. A bulk one waits for all others."""
+    search = Search(query=msgspec.to_builtins(query), label=query.id, **search_fields)
+    if bulk:
+        search.priority = Priority.BULK
+    check_room(search.priority)
     with transaction.atomic():
-        search = Search.objects.create(query=msgspec.to_builtins(query), label=query.id)
+        search.save(force_insert=True)
         Upload.objects.bulk_create(Upload(search=search, name=file.name, content=file.content) for file in files)
-        transaction.on_commit(lambda: ping(search.id))
+        transaction.on_commit(lambda: dispatch.notify(search.id), robust=True)
     return search
 
 
-def run_search(search_id: UUID) -> None:
+def check_room(priority: int, wanted: int = 1) -> None:
+    """Each priority has room of its own, so that a batch cannot shut a person out."""
+    if Search.objects.filter(status=Status.QUEUED, priority=priority).count() + wanted > settings.NMRSITE_MAX_QUEUED:
+        raise QueueFull(f"Too many searches are waiting. Try again in {QueueFull.retry_after} seconds.")
+
+
+def run_search(search_id: UUID, worker: str = "") -> None:
     """Run a queued search and store its outcome. Does nothing if another worker has it."""
-    if search := claim(search_id):
-        files = [reading.Upload(upload.name, bytes(upload.content)) for upload in search.uploads.all()]
-        finish(search, work_out(search, files))
-
-
-def claim(search_id: UUID) -> Search | None:
-    queued = Search.objects.filter(id=search_id, status=Status.QUEUED)
-    search = queued.first()
-    if search is None:
-        return None
-    unchanged = queued.filter(attempts=search.attempts)
-    search.attempts += 1
-    return search if unchanged.update(status=Status.RUNNING, attempts=search.attempts, started=timezone.now()) else None
+    if search := claim(search_id, worker):
+        with renewing(search):
+            files = [reading.Upload(upload.name, bytes(upload.content)) for upload in search.uploads.all()]
+            finish(search, work_out(search, files))
 
 
 def work_out(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
@@ -56,6 +65,10 @@ def work_out(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
         return _answer(search, files)
     except InputError as error:
         search.error = str(error)
+    except MemoryError:
+        search.error = f"The search needed more memory than the limit of {settings.NMRSITE_MEMORY_MB:,} MB."
+    except (OperationalError, InterfaceError):
+        raise  # the database is away, which says nothing about this search: its lease brings it back
     except Exception:
         logger.exception("Search %s failed", search.id)
         search.error = FAULT
@@ -88,17 +101,6 @@ def _answer(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
 def finish(search: Search, results: list[Result]) -> None:
     """Store the outcome, unless the search was taken from this worker in the meantime."""
     outcome = {name: getattr(search, name) for name in ("status", "label", "error", "verdict", "answer", "libraries")}
-    still_ours = Search.objects.filter(id=search.id, status=Status.RUNNING, attempts=search.attempts)
     with transaction.atomic():
-        if still_ours.update(finished=timezone.now(), **outcome):
+        if held(search).update(finished=timezone.now(), **outcome):
             Result.objects.bulk_create(results)
-
-
-def release(searches: QuerySet[Search]) -> None:
-    """Queue again those whose worker is gone. One that keeps stopping its worker fails instead."""
-    running = searches.filter(status=Status.RUNNING)
-    if not running.exists():  # spares the write lock, which a library load may hold
-        return
-    error = f"The search was given up: its worker stopped {MAX_ATTEMPTS} times while running it."
-    running.filter(attempts__gte=MAX_ATTEMPTS).update(status=Status.FAILED, error=error, finished=timezone.now())
-    running.update(status=Status.QUEUED)

@@ -5,11 +5,22 @@ from pathlib import Path
 
 import dj_database_url
 
+from nmrsite.environment import whole_number
 from nmrsite.home import open_home, private_file, secret_key
 from search_engine.limits import MAX_FILES, MAX_UPLOAD_BYTES
 
 NMRSITE_HOME = open_home()
-NMRSITE_WORKERS = int(os.environ.get("NMRSITE_WORKERS") or min(os.cpu_count() or 1, 4))
+NMRSITE_WORKERS = whole_number("NMRSITE_WORKERS", min(os.cpu_count() or 1, 4))
+NMRSITE_DISPATCH = os.environ.get("NMRSITE_DISPATCH") or "zeromq"
+if NMRSITE_DISPATCH not in ("zeromq", "celery"):
+    raise SystemExit(f"NMRSITE_DISPATCH must be “zeromq” or “celery”, not “{NMRSITE_DISPATCH}”.")
+NMRSITE_LEASE_SECONDS = whole_number("NMRSITE_LEASE_SECONDS", 30)
+NMRSITE_DEADLINE_SECONDS = whole_number("NMRSITE_DEADLINE_SECONDS", 300)
+NMRSITE_MAX_ATTEMPTS = whole_number("NMRSITE_MAX_ATTEMPTS", 3)
+NMRSITE_MEMORY_MB = whole_number("NMRSITE_MEMORY_MB", 4096)
+NMRSITE_MAX_QUEUED = whole_number("NMRSITE_MAX_QUEUED", 10_000)
+NMRSITE_MAX_WAITING = whole_number("NMRSITE_MAX_WAITING", 64)
+NMRSITE_METRICS_TOKEN = os.environ.get("NMRSITE_METRICS_TOKEN", "")
 
 # A wheel carries static/ and data/ inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
@@ -36,6 +47,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "nmr.middleware.content_security_policy",
     "nmr.middleware.refuse_large_requests",
+    "nmr.middleware.RefuseWhenFull",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

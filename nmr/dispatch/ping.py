@@ -13,7 +13,7 @@ from nmr.dispatch.addresses import address
 _lock = threading.Lock()  # a ZeroMQ socket serves one thread at a time
 
 
-def ping(search_id: UUID) -> None:
+def notify(search_id: UUID) -> None:
     with _lock, suppress(zmq.Again):
         _socket(os.getpid()).send(search_id.bytes, zmq.NOBLOCK)
 

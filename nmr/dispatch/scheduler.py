@@ -19,7 +19,7 @@ from django.db import connection
 
 from nmr.dispatch.addresses import address
 from nmr.models.searches import Search, Status
-from nmr.searching import release
+from nmr.leases import release
 
 logger = logging.getLogger(__name__)
 
@@ -137,6 +137,8 @@ class Scheduler:
 
 def start_scheduler() -> None:
     """Every web process calls this. One gets the lock; the others wait to take over when it ends."""
+    if settings.NMRSITE_DISPATCH != "zeromq":
+        return
     if _is_preloading():
         # This process is about to fork, and its children would inherit the scheduler's pipes and database.
         request_started.connect(_start_thread)

@@ -2,6 +2,7 @@
 
 import uuid
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -14,11 +15,26 @@ class Status(models.TextChoices):
     FAILED = "failed"
 
 
+class Priority(models.IntegerChoices):
+    """The lowest goes first, so that no script or batch keeps a person waiting."""
+
+    PAGE = 0, "page"
+    API = 1, "API"
+    BULK = 2, "bulk"
+
+
 class Search(models.Model):
     # Random, because whoever knows the ID may read the search.
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="searches")
+    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.PAGE)
+    cancelled = models.BooleanField(default=False)  # one way to have failed
+    # Only ever rises, which is how a worker learns that its attempt is no longer the current one.
     attempts = models.PositiveSmallIntegerField(default=0)
+    losses = models.PositiveSmallIntegerField(default=0)  # attempts whose worker died or fell silent
+    worker = models.CharField(max_length=200, blank=True)  # who made the last attempt
+    lease_expires = models.DateTimeField(null=True)
     created = models.DateTimeField(default=timezone.now)
     started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
@@ -32,7 +48,10 @@ class Search(models.Model):
 
     class Meta:
         verbose_name_plural = "searches"
-        indexes = [models.Index(fields=["status", "created"], name="search_queue")]
+        indexes = [
+            models.Index(fields=["status", "priority", "created"], name="search_queue"),
+            models.Index(fields=["finished"], name="search_finished"),
+        ]
 
     def __str__(self) -> str:
         return str(self.id)
@@ -45,7 +64,8 @@ class Search(models.Model):
         return self.status in (Status.QUEUED, Status.RUNNING)
 
     def place_in_queue(self) -> int:
-        return Search.objects.filter(status=Status.QUEUED, created__lt=self.created).count() + 1
+        ahead = models.Q(priority__lt=self.priority) | models.Q(priority=self.priority, created__lt=self.created)
+        return Search.objects.filter(ahead, status=Status.QUEUED).count() + 1
 
 
 class Upload(models.Model):

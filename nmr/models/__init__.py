@@ -1,4 +1,7 @@
+from nmr.models.jobs import JobRun
+from nmr.models.queues import QueueMessage
 from nmr.models.references import Compound, Library, Spectrum
 from nmr.models.searches import Result, Search, Upload
+from nmr.models.tokens import Token
 
-__all__ = ["Compound", "Library", "Result", "Search", "Spectrum", "Upload"]
+__all__ = ["Compound", "JobRun", "Library", "QueueMessage", "Result", "Search", "Spectrum", "Token", "Upload"]

@@ -1,31 +1,31 @@
 """The JSON API, described in docs/api.md."""
 
-import threading
-import time
+import json
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 from uuid import UUID
 
+import msgspec
 from django.core.exceptions import SuspiciousOperation
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
+from nmr.authentication import token_user
 from nmr.forms import check_submission, read_uploads
+from nmr.leases import cancel
 from nmr.models.searches import Priority, Search
 from nmr.replies import build_reply
 from nmr.searching import submit
+from nmr.statements import stored_results
 from nmr.views import unlisted
+from nmr.waiting import wait_for, wake
 from search_engine.decoding import convert, parse_json
 from search_engine.errors import InputError
 from search_engine.query import Query
 from search_engine.reading import Upload
 
-MAX_WAIT_SECONDS = 60
-
-shutting_down = threading.Event()  # ends every wait, so that Ctrl-C need not sit them out
-
-View = Callable[..., JsonResponse]
+View = Callable[..., HttpResponse]
 
 
 def _error(message: str, status: int, **headers: str) -> JsonResponse:
@@ -37,7 +37,7 @@ def endpoint(method: str) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def checked(request: HttpRequest, **arguments: Any) -> JsonResponse:
+        def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
             if request.method != method:
                 return _error(f"This address takes {method} requests.", 405, Allow=method)
             try:
@@ -52,7 +52,7 @@ def endpoint(method: str) -> Callable[[View], View]:
 
 @endpoint("POST")
 def create_search(request: HttpRequest) -> JsonResponse:
-    return accepted(request, submit(*read_submission(request), priority=Priority.API))
+    return accepted(request, submit(*read_submission(request), priority=Priority.API, user=token_user(request)))
 
 
 def read_submission(request: HttpRequest) -> tuple[Query, list[Upload]]:
@@ -67,7 +67,7 @@ def read_submission(request: HttpRequest) -> tuple[Query, list[Upload]]:
 
 
 def accepted(request: HttpRequest, search: Search) -> JsonResponse:
-    reply = build_reply(search, []) | {"url": request.build_absolute_uri(search.get_absolute_url())}
+    reply = build_reply(search, search.results.all()) | {"url": request.build_absolute_uri(search.get_absolute_url())}
     return JsonResponse(reply, status=202, headers={"Location": f"/api/v1/searches/{search.id}"})
 
 
@@ -84,30 +84,42 @@ def _form_fields(request: HttpRequest) -> dict[str, object]:
 
 @endpoint("GET")
 def get_search(request: HttpRequest, search_id: UUID) -> JsonResponse:
-    search = _wait_for(search_id, _seconds(request.GET.get("wait", "0")))
+    seconds = _seconds(request.GET.get("wait", "0"))
+    return _reply(wait_for(request, search_id, seconds) if seconds else Search.fetch(search_id))
+
+
+@endpoint("POST")
+def cancel_search(request: HttpRequest, search_id: UUID) -> JsonResponse:
+    cancel(Search.objects.filter(id=search_id))
+    wake(search_id)
+    search = Search.fetch(search_id)
+    if search and not search.cancelled:
+        return _error("The search has already finished.", 409)
+    return _reply(search)
+
+
+def _reply(search: Search | None) -> JsonResponse:
     if search is None:
         return _error("There is no search with this ID.", 404)
-    return JsonResponse(build_reply(search, search.results.all()))
+    if search.is_pending:
+        return JsonResponse(build_reply(search, []), headers={"Retry-After": "1"})
+    return JsonResponse(build_reply(search, stored_results(search.id)), QuickEncoder)
+
+
+class QuickEncoder(json.JSONEncoder):
+    """A reply holds thousands of numbers, which msgspec writes several times faster."""
+
+    def encode(self, o: object) -> str:
+        return msgspec.json.encode(o).decode()
 
 
 def _seconds(text: str) -> float:
     try:
         if float(text) >= 0:
-            return min(float(text), MAX_WAIT_SECONDS)
+            return float(text)
     except ValueError:
         pass
     raise InputError("“wait” must be a number of seconds, 0 or more.")
-
-
-def _wait_for(search_id: UUID, seconds: float) -> Search | None:
-    start = time.monotonic()
-    while (search := Search.objects.filter(id=search_id).first()) and search.is_pending:
-        waited = time.monotonic() - start
-        if waited >= seconds or shutting_down.is_set():
-            break
-        # Most searches take milliseconds: look often at first, then seldom.
-        time.sleep(min(0.005 + waited / 4, 0.25, seconds - waited))
-    return search
 
 
 @csrf_exempt

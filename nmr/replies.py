@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from nmr.models.searches import Result, Search, Status
+from nmr.models.searches import Result, ResultRow, Search, Status
 
 Reply = dict[str, Any]
 
@@ -14,12 +14,14 @@ VERDICTS = {
 }
 
 
-def build_reply(search: Search, results: Iterable[Result]) -> Reply:
+def build_reply(search: Search, results: Iterable[Result | ResultRow]) -> Reply:
     reply: Reply = {"id": str(search.id), "status": str(search.status)}
     if search.label is not None:
         reply["label"] = search.label
     if search.status == Status.FAILED:
         reply["error"] = search.error
+    if search.cancelled:
+        reply["cancelled"] = True
     if search.status == Status.DONE:
         rest = dict(search.answer)
         reply |= {"verdict": search.verdict, "query": rest.pop("query"), "reading": _summary(rest.pop("reading"))}
@@ -33,5 +35,5 @@ def _summary(account: Reply) -> Reply:
     return account | {"spectra": spectra}
 
 
-def _row(result: Result) -> Reply:
+def _row(result: Result | ResultRow) -> Reply:
     return {"rank": result.rank, "score": str(result.score), "probability": str(result.probability), **result.snapshot}

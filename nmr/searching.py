@@ -12,9 +12,10 @@ from django.utils import timezone
 
 from nmr import dispatch
 from nmr.leases import claim, held, renewing
-from nmr.models.searches import Priority, Result, Search, Status, Upload
+from nmr.models.searches import Priority, ResultRow, Search, Status, Upload
 from nmr.narrowing import check_substructure
 from nmr.references import search_references
+from nmr.statements import count_queued, store_results, uploaded_files
 from search_engine import reading
 from search_engine.decoding import convert
 from search_engine.errors import InputError
@@ -47,7 +48,7 @@ def submit(query: Query, files: Sequence[reading.Upload] = (), *, bulk: bool = F
 
 def check_room(priority: int, wanted: int = 1) -> None:
     """Each priority has room of its own, so that a batch cannot shut a person out."""
-    if Search.objects.filter(status=Status.QUEUED, priority=priority).count() + wanted > settings.NMRSITE_MAX_QUEUED:
+    if count_queued(priority) + wanted > settings.NMRSITE_MAX_QUEUED:
         raise QueueFull(f"Too many searches are waiting. Try again in {QueueFull.retry_after} seconds.")
 
 
@@ -55,11 +56,11 @@ def run_search(search_id: UUID, worker: str = "") -> None:
     """Run a queued search and store its outcome. Does nothing if another worker has it."""
     if search := claim(search_id, worker):
         with renewing(search):
-            files = [reading.Upload(upload.name, bytes(upload.content)) for upload in search.uploads.all()]
+            files = [reading.Upload(*file) for file in uploaded_files(search.id)]
             finish(search, work_out(search, files))
 
 
-def work_out(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
+def work_out(search: Search, files: Sequence[reading.Upload]) -> list[ResultRow]:
     """Put the outcome on `search` and return its results, saving neither. The command line stops here."""
     try:
         return _answer(search, files)
@@ -70,13 +71,13 @@ def work_out(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
     except (OperationalError, InterfaceError):
         raise  # the database is away, which says nothing about this search: its lease brings it back
     except Exception:
-        logger.exception("Search %s failed", search.id)
+        logger.exception("search=%s met a fault", search.id)
         search.error = FAULT
     search.status = Status.FAILED
     return []
 
 
-def _answer(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
+def _answer(search: Search, files: Sequence[reading.Upload]) -> list[ResultRow]:
     query, account = reading.understand(convert(search.query, Query), files)
     if query.id is not None:
         search.label = query.id
@@ -93,14 +94,17 @@ def _answer(search: Search, files: Sequence[reading.Upload]) -> list[Result]:
     search.libraries = msgspec.to_builtins(credits)
     search.status = Status.DONE
     return [
-        Result(search=search, **{name: hit.pop(name) for name in ("rank", "score", "probability")}, snapshot=hit)
-        for hit in search.answer.pop("hits")
+        ResultRow(hit.pop("rank"), hit.pop("score"), hit.pop("probability"), hit) for hit in search.answer.pop("hits")
     ]
 
 
-def finish(search: Search, results: list[Result]) -> None:
+def finish(search: Search, results: list[ResultRow]) -> None:
     """Store the outcome, unless the search was taken from this worker in the meantime."""
     outcome = {name: getattr(search, name) for name in ("status", "label", "error", "verdict", "answer", "libraries")}
+    now = timezone.now()
     with transaction.atomic():
-        if held(search).update(finished=timezone.now(), **outcome):
-            Result.objects.bulk_create(results)
+        if still_ours := held(search).update(finished=now, **outcome):
+            store_results(search.id, results)
+    fate = search.status if still_ours else "taken from its worker"
+    seconds = (now - (search.started or now)).total_seconds()
+    logger.info("search=%s %s after %.3f s, attempt %d", search.id, fate, seconds, search.attempts)

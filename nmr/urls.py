@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from nmr import api, views
+from nmr import api, queue_api, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -10,5 +10,9 @@ urlpatterns = [
     path("searches/<uuid:search_id>/<int:rank>.svg", views.structure, name="structure"),
     path("api/v1/searches", api.create_search),
     path("api/v1/searches/<uuid:search_id>", api.get_search),
+    path("api/v1/queues/<name>/searches", queue_api.put),
+    path("api/v1/queues/<name>/receive", queue_api.receive),
+    path("api/v1/queues/<name>/receipts/<receipt>", queue_api.delete),
+    path("api/v1/searches/<uuid:search_id>/cancel", api.cancel_search),
     re_path("^api/", api.not_found),
 ]

@@ -7,6 +7,6 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "nmrsite.settings")
 application = get_wsgi_application()
 
-from nmr.dispatch.scheduler import start_scheduler  # noqa: E402 (models load only once Django is set up)
+from nmr.dispatch.election import start_scheduler  # noqa: E402 (models load only once Django is set up)
 
 start_scheduler()

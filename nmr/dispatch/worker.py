@@ -1,6 +1,9 @@
 """A worker process: says that it is ready, is given an ID, runs that search, and repeats."""
 
+import ctypes
+import gc
 import os
+import signal
 import sys
 import threading
 from typing import NoReturn
@@ -10,17 +13,24 @@ import zmq
 from django.db import close_old_connections, reset_queries
 
 from nmr.dispatch.addresses import address
+from nmr.dispatch.memory import cap_memory
 from nmr.preparing import prepare_home
 from nmr.references import warm_up
 from nmr.searching import run_search
 from search_engine.reading import preload_readers
 
+PR_SET_PDEATHSIG = 1
+
 
 def work(name: str) -> NoReturn:
     threading.Thread(target=_exit_with_scheduler, daemon=True).start()
+    if sys.platform == "linux":  # reaches a worker that is suspended or stuck in C code, as the thread cannot
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     prepare_home()
     warm_up()
     preload_readers()
+    cap_memory()
+    gc.freeze()  # what is loaded by now stays, so the collector need not look through it again
     socket = zmq.Context().socket(zmq.DEALER)
     socket.linger = 0
     socket.identity = name.encode()
@@ -30,7 +40,7 @@ def work(name: str) -> NoReturn:
         search_id = UUID(bytes=socket.recv())
         close_old_connections()
         reset_queries()
-        run_search(search_id)
+        run_search(search_id, name)
 
 
 def _exit_with_scheduler() -> NoReturn:

@@ -1,6 +1,7 @@
 """Searches and their results. The Search table is also the queue."""
 
 import uuid
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import models
@@ -13,6 +14,9 @@ class Status(models.TextChoices):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
+
+
+FINISHED = (Status.DONE, Status.FAILED)
 
 
 class Priority(models.IntegerChoices):
@@ -59,6 +63,12 @@ class Search(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("results", args=[self.id])
 
+    @classmethod
+    def fetch(cls, search_id: uuid.UUID) -> "Search | None":
+        """As `filter(id=...).first()`, in a third of the time."""
+        found = list(cls.objects.raw("SELECT * FROM nmr_search WHERE id = %s", [search_id.hex]))
+        return found[0] if found else None
+
     @property
     def is_pending(self) -> bool:
         return self.status in (Status.QUEUED, Status.RUNNING)
@@ -97,3 +107,12 @@ class Result(models.Model):
 
     def __str__(self) -> str:
         return f"{self.search_id} #{self.rank}"
+
+
+class ResultRow(NamedTuple):
+    """A Result on its way to or from the table. Fifty model instances would cost more than storing them does."""
+
+    rank: int
+    score: str
+    probability: str
+    snapshot: dict[str, Any]

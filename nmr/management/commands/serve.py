@@ -8,10 +8,11 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import connections
 from gunicorn.app.base import BaseApplication
 
-from nmr.api import shutting_down
 from nmr.preparing import prepare_home
+from nmr.waiting import end_all_waits
 
 HOST = "127.0.0.1"
+SPARE_THREADS = 16  # which no waiting client can take
 
 
 class WebServer(BaseApplication):  # type: ignore[misc]
@@ -20,9 +21,9 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "bind": f"fd://{listener.detach()}",
             "worker_class": "gthread",
             "workers": 1,
-            "threads": 64,  # most of them only wait for a search to finish
+            "threads": settings.NMRSITE_MAX_WAITING + SPARE_THREADS,
             "graceful_timeout": 2,  # searches outlive a restart, so there is little to wait for
-            "worker_int": lambda worker: shutting_down.set(),
+            "worker_int": lambda worker: end_all_waits(),
             "loglevel": "warning",
             "control_socket_disable": True,
         }

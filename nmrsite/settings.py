@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-import dj_database_url
-
+from nmrsite.deployment import broker_url, database_from_url, shared_secret_key, uses_https
 from nmrsite.environment import whole_number
 from nmrsite.home import open_home, private_file, secret_key
 from search_engine.limits import MAX_FILES, MAX_UPLOAD_BYTES
@@ -14,12 +13,17 @@ NMRSITE_WORKERS = whole_number("NMRSITE_WORKERS", min(os.cpu_count() or 1, 4))
 NMRSITE_DISPATCH = os.environ.get("NMRSITE_DISPATCH") or "zeromq"
 if NMRSITE_DISPATCH not in ("zeromq", "celery"):
     raise SystemExit(f"NMRSITE_DISPATCH must be “zeromq” or “celery”, not “{NMRSITE_DISPATCH}”.")
+NMRSITE_BROKER_URL = broker_url() if NMRSITE_DISPATCH == "celery" else ""
 NMRSITE_LEASE_SECONDS = whole_number("NMRSITE_LEASE_SECONDS", 30)
 NMRSITE_DEADLINE_SECONDS = whole_number("NMRSITE_DEADLINE_SECONDS", 300)
 NMRSITE_MAX_ATTEMPTS = whole_number("NMRSITE_MAX_ATTEMPTS", 3)
 NMRSITE_MEMORY_MB = whole_number("NMRSITE_MEMORY_MB", 4096)
 NMRSITE_MAX_QUEUED = whole_number("NMRSITE_MAX_QUEUED", 10_000)
 NMRSITE_MAX_WAITING = whole_number("NMRSITE_MAX_WAITING", 64)
+# Searches are kept for ever unless this is set.
+NMRSITE_RETENTION_DAYS = (
+    whole_number("NMRSITE_RETENTION_DAYS", 1) if os.environ.get("NMRSITE_RETENTION_DAYS", "").strip() else None
+)
 NMRSITE_METRICS_TOKEN = os.environ.get("NMRSITE_METRICS_TOKEN", "")
 
 # A wheel carries static/ and data/ inside this package; a checkout has them beside it.
@@ -27,9 +31,16 @@ _PACKAGE = Path(__file__).resolve().parent
 _SHIPPED = _PACKAGE if (_PACKAGE / "static").is_dir() else _PACKAGE.parent
 DATA_DIR = _SHIPPED / "data"
 
-SECRET_KEY = secret_key(NMRSITE_HOME)
+SECRET_KEY = shared_secret_key() or secret_key(NMRSITE_HOME)
 DEBUG = os.environ.get("NMRSITE_DEBUG") == "1"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("NMRSITE_HOSTS", "").replace(",", " ").split()]
+if uses_https():
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # a load balancer asks without the proxy
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # These two ask for HTTPS on every subdomain, which is not for one site to promise.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "nmr",
@@ -52,6 +63,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "nmr.authentication.bearer_tokens",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -72,7 +84,7 @@ TEMPLATES = [
 ]
 
 if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+    DATABASES = {"default": database_from_url(os.environ["DATABASE_URL"])}
 else:
     DATABASES = {
         "default": {
@@ -117,6 +129,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "loggers": {
         "django": {"handlers": ["stderr"], "level": "ERROR"},
+        "celery": {"handlers": ["stderr"], "level": "WARNING", "propagate": False},
         "nmr": {"handlers": ["stderr"], "level": "INFO"},
     },
 }

@@ -1,14 +1,16 @@
 """The index on disk: one immutable file for each library, named by its generation."""
 
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 
 from nmr.models import Library
 from nmr.references.records import stored_records
 from search_engine.index import FORMAT, DamagedIndexError, Segment, build_segment
+from search_engine.index.storage import DRAFT_PREFIX
 
 
 def home_folder(name: str) -> Path:
@@ -50,16 +52,37 @@ def _build(library: Library) -> Segment:
     if (seen := edited.first()) is None:
         return segment  # superseded while it was being built: good for one search, but not to keep
     # The file holds these edits. A database restored from a backup may not, so they stay marked as edited.
-    segment.save(index_path(library), note={"edited": seen})
+    with _writing_lock():
+        segment.save(index_path(library), note={"edited": seen})
     remove_superseded()
     saved = _open(library)
     return segment if saved is None else saved
 
 
-def remove_superseded() -> None:
-    """Remove the files of past generations and deleted libraries. Processes that have them open are unaffected."""
+def remove_superseded() -> int:
+    """Remove and count the files of past generations, deleted libraries and killed builds.
+
+    Processes that have them open are unaffected.
+    """
+    removed = _remove_drafts()
     # Listed before the database is asked, so a file that a newer generation adds meanwhile is not among them.
     files = set(home_folder("index").glob("*.index"))
     for path in files.difference(map(index_path, Library.objects.all())):
         with suppress(OSError):  # Windows refuses while the file is mapped; the next build tries again
             path.unlink()
+            removed += 1
+    return removed
+
+
+def _writing_lock() -> BaseFileLock:
+    return FileLock(home_folder("locks") / "index-writing")
+
+
+def _remove_drafts() -> int:
+    """While nobody is writing, any draft was left by a build that was killed."""
+    with suppress(Timeout), _writing_lock().acquire(blocking=False):
+        drafts = [path for path in home_folder("index").glob(f"{DRAFT_PREFIX}*") if path.is_dir()]
+        for draft in drafts:
+            shutil.rmtree(draft, ignore_errors=True)  # a build must not fail over another's leavings
+        return sum(not draft.exists() for draft in drafts)
+    return 0

@@ -8,8 +8,8 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import transaction
-from filelock import BaseFileLock, FileLock, Timeout
+from django.db import connection, transaction
+from filelock import FileLock, Timeout
 
 from nmr.models.references import Compound, Library, discard
 from nmr.references.index_files import build_lock, home_folder, open_index
@@ -22,7 +22,7 @@ DISCARD_BATCH = 2000
 def staging_library(name: str) -> Iterator[Library]:
     """An empty hidden library. Loads into the same library take turns."""
     staging_name = f"staging-{hashlib.sha256(name.encode()).hexdigest()}"
-    _remove_abandoned()
+    remove_abandoned()
     with _load_lock(staging_name):
         _remove(staging_name)
         try:
@@ -49,7 +49,7 @@ def publish(staging: Library, name: str, staged: int, credit: dict[str, str]) ->
 
 
 def _check_complete(staging: Library, staged: int) -> None:
-    # The lock that marks a load as alive is not seen from another machine.
+    # A load that loses its database connection also loses the lock that marks it as alive.
     if Compound.objects.filter(library=staging).count() != staged:
         raise InputError("A load on another machine removed this one's records. Run one load at a time.")
 
@@ -61,15 +61,38 @@ def _move(staging: Library, library: Library) -> None:
     incoming.update(library=library)
 
 
-def _load_lock(staging_name: str) -> BaseFileLock:
-    return FileLock(home_folder("locks") / staging_name)
+@contextmanager
+def _load_lock(staging_name: str, *, wait: bool = True) -> Iterator[None]:
+    """Marks a load as alive, and ends with its process. Without `wait`, raises Timeout if it is held."""
+    with FileLock(home_folder("locks") / staging_name).acquire(blocking=wait):
+        if connection.vendor != "postgresql":
+            yield
+            return
+        # Other machines see the database, but not the file.
+        if not _advisory("pg_try_advisory_lock", staging_name):
+            if not wait:
+                raise Timeout(staging_name)
+            _advisory("pg_advisory_lock", staging_name)
+        try:
+            yield
+        finally:
+            _advisory("pg_advisory_unlock", staging_name)
 
 
-def _remove_abandoned() -> None:
-    """A staging library whose lock is free was left by a load that was killed."""
+def _advisory(function: str, name: str) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(hashtextextended(%s, 0))", [name])
+        return bool(cursor.fetchone()[0])
+
+
+def remove_abandoned() -> int:
+    """Remove and count the staging libraries whose lock is free: their loads were killed."""
+    removed = 0
     for staging_name in list(Library.with_staging.filter(staging=True).values_list("name", flat=True)):
-        with suppress(Timeout), _load_lock(staging_name).acquire(blocking=False):
+        with suppress(Timeout), _load_lock(staging_name, wait=False):
             _remove(staging_name)
+            removed += 1
+    return removed
 
 
 def _remove(staging_name: str) -> None:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 Arrays = dict[str, NDArray[Any]]
 ALIGNMENT = 64
+DRAFT_PREFIX = "writing-"  # of the folder in which a file is written before it is moved into place
 
 
 class DamagedIndexError(Exception):
@@ -29,7 +30,7 @@ def write_arrays(path: Path, arrays: Arrays, note: dict[str, Any]) -> None:
         size += _aligned(array.nbytes)
     header = json.dumps({"layout": layout, "size": size, "note": note}).encode()
     header = header.ljust(_aligned(len(header) + 8) - 8)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix="writing-") as folder:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=DRAFT_PREFIX) as folder:
         draft = Path(folder) / path.name
         with draft.open("wb") as file:
             file.write(len(header).to_bytes(8, "little") + header)

@@ -1,0 +1,32 @@
+"""Who is calling the API."""
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+from nmr.middleware import Handler
+from nmr.models import Token
+
+
+def bearer_tokens(get_response: Handler) -> Handler:
+    """In the API, the user is the token's. A cookie must not count there, as there is no CSRF check."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path_info.startswith("/api/"):
+            request.user = AnonymousUser()
+            scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
+            if scheme.lower() == "bearer":  # another scheme is a proxy's business
+                if (user := Token.objects.owner(secret.strip())) is None:
+                    return unauthorised("This token is unknown or revoked, or its user is inactive.")
+                request.user = user
+        return get_response(request)
+
+    return middleware
+
+
+def token_user(request: HttpRequest) -> User | None:
+    """The user of an API request, if it brought a token."""
+    return request.user if request.user.is_authenticated else None
+
+
+def unauthorised(error: str) -> JsonResponse:
+    return JsonResponse({"error": error}, status=401, headers={"WWW-Authenticate": "Bearer"})

@@ -1,0 +1,46 @@
+"""The jobs that ship with nmrsite. Each returns its report."""
+
+from importlib import import_module
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef
+from django.dispatch import receiver
+
+from nmr.jobs import database, retention
+from nmr.jobs.signals import daily, hourly, weekly
+from nmr.models import QueueMessage, Result, Search, Upload
+from nmr.references.index_files import remove_superseded
+from nmr.references.staging import remove_abandoned
+
+
+@receiver(hourly)
+def old_index_files(**kwargs: object) -> str:
+    return f"{remove_superseded()} removed"
+
+
+@receiver(hourly)
+def abandoned_loads(**kwargs: object) -> str:
+    return f"{remove_abandoned()} removed"
+
+
+@receiver(daily)
+def expired_sessions(**kwargs: object) -> None:
+    import_module(settings.SESSION_ENGINE).SessionStore.clear_expired()
+
+
+@receiver(daily)
+def expired_searches(**kwargs: object) -> str:
+    days = settings.NMRSITE_RETENTION_DAYS
+    return "no retention period is set" if days is None else f"{retention.remove_older_than(days)} removed"
+
+
+@receiver(daily)
+def orphaned_uploads(**kwargs: object) -> str:
+    """nmrsite deletes these with their search. The sqlite3 shell, which ignores foreign keys, does not."""
+    orphaned = ~Exists(Search.objects.filter(id=OuterRef("search_id")))
+    return f"{sum(model.objects.filter(orphaned).delete()[0] for model in (Upload, Result, QueueMessage))} removed"
+
+
+@receiver(weekly)
+def database_upkeep(**kwargs: object) -> str:
+    return database.tidy()

@@ -122,7 +122,7 @@ class PostgreSQL(Service):
 
     def command(self):
         fsync = f"--fsync={'on' if self.durable else 'off'}"
-        return ["postgres", "-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", "", fsync]
+        return ["postgres", "-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", "", "-N", 200, fsync]
 
     def answers(self):
         return (

@@ -1,0 +1,73 @@
+"""A process of Celery's pool: runs queued searches when a message wakes it, and looks for itself in between."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from uuid import UUID
+
+from django.db import close_old_connections, connection, reset_queries
+
+from nmr.dispatch.celery import board
+from nmr.jobs import run_due_jobs
+from nmr.references import warm_up
+from nmr.searching import run_search
+from nmr.statements import next_in_line
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.5
+JOBS_SECONDS = 60
+
+
+class Searcher:
+    def __init__(self, desk: board.Desk) -> None:
+        self.desk = desk
+        self.name = board.worker_name(desk.pid)
+        self.turn = threading.Lock()  # the task and the polling thread never search at once
+
+    def start(self) -> None:
+        repeat(self.poll, POLL_SECONDS)
+        repeat(run_due_jobs, JOBS_SECONDS)
+
+    def poll(self) -> None:
+        """Makes up for lost messages, and follows changes to the libraries before a search needs them."""
+        with self.turn:
+            warm_up()
+            self.desk.ready = True
+        self.empty_queue()
+
+    def empty_queue(self) -> None:
+        """The table says which search is next, not the broker, where a batch would stand before a person."""
+        with self.turn:
+            while self.desk.ready and not board.stopping.value and (search_id := _next_search()):
+                self.desk.search_id = search_id.hex.encode()
+                try:
+                    run_search(search_id, self.name)
+                finally:
+                    self.desk.search_id = b""
+
+
+def _next_search() -> UUID | None:
+    reset_queries()
+    return next(iter(next_in_line(1)), None)
+
+
+def attempt(work: Callable[[], None]) -> bool:
+    """Whatever goes wrong, such as a database that is restarting, the next try starts with a new connection."""
+    try:
+        close_old_connections()
+        work()
+    except Exception:
+        logger.exception("%s failed and will be tried again", work.__name__)
+        connection.close()
+        return False
+    return True
+
+
+def repeat(work: Callable[[], None], seconds: float) -> None:
+    def for_ever() -> None:
+        while True:
+            time.sleep(seconds if attempt(work) else 3)
+
+    threading.Thread(target=for_ever, name=work.__name__, daemon=True).start()

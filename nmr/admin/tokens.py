@@ -10,7 +10,7 @@ from nmr.models import Token
 @admin.register(Token)
 class TokenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_display = ["prefix", "user", "label", "created", "revoked"]
-    fields = list_display
+    fields = ["prefix", "user", "label", "created", "revoked"]
     # Whoever could change the user could pass their own token off as another's.
     readonly_fields = ["prefix", "user", "created", "revoked"]
     search_fields = ["prefix", "user__username", "label"]

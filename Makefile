@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run nmrshiftdb2 test lint
+.PHONY: run nmrshiftdb2 test test-postgresql lint
 
 run: .venv/run-installed
 	@exec $(BIN)/nmrsite serve --port $(PORT)
@@ -12,6 +12,9 @@ nmrshiftdb2: .venv/run-installed
 
 test: .venv/dev-installed
 	$(BIN)/pytest
+
+test-postgresql: .venv/dev-installed
+	NMRSITE_TEST_POSTGRESQL=1 $(BIN)/pytest $(TESTS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

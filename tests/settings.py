@@ -6,9 +6,18 @@ import shutil
 import tempfile
 
 os.environ["NMRSITE_HOME"] = tempfile.mkdtemp(prefix="nmrsite-test-")
-os.environ.pop("DATABASE_URL", None)
+for _name in ("DATABASE_URL", "NMRSITE_DISPATCH", "NMRSITE_BROKER_URL", "NMRSITE_HTTPS", "NMRSITE_SECRET_KEY"):
+    os.environ.pop(_name, None)
 atexit.register(shutil.rmtree, os.environ["NMRSITE_HOME"], ignore_errors=True)
 
 from nmrsite.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+if os.environ.pop("NMRSITE_TEST_POSTGRESQL", "") == "1":
+    from nmrsite.deployment import database_from_url
+    from tests.services import PostgreSQL
+
+    _server = PostgreSQL().__enter__()
+    atexit.register(_server.__exit__)
+    DATABASES = {"default": database_from_url(_server.new_database())}

@@ -108,7 +108,7 @@ def release(searches: QuerySet[Search], why: str = "its worker ended", *, blame:
             _give_up(search, f"The search was given up: its worker stopped in each of {search.attempts} attempts.")
         elif unchanged.update(status=Status.QUEUED, losses=losses):
             logger.warning("search=%s is queued again: %s", search.id, why)
-            _announce(search.id)
+            announce(search.id)
             requeued.append(search.id)
     return requeued
 
@@ -130,9 +130,10 @@ def retry(search_id: UUID) -> bool:
     if not failed.update(status=Status.QUEUED, cancelled=False, error="", finished=None, losses=0):
         return False
     logger.info("search=%s is queued again: retried", search_id)
-    _announce(search_id)
+    announce(search_id)
     return True
 
 
-def _announce(search_id: UUID) -> None:
+def announce(search_id: UUID) -> None:
+    """Tell the back end of a queued search, once other processes can see it."""
     transaction.on_commit(lambda: dispatch.notify(search_id), robust=True)

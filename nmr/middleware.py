@@ -52,9 +52,7 @@ class RefuseWhenFull(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, QueueFull):
             return None
-        response = _refusal(request, str(error), 429, "The queue is full")
-        response.headers["Retry-After"] = str(error.retry_after)
-        return response
+        return error.refuse(_refusal(request, str(error), 429, "The queue is full"))
 
 
 def _refusal(request: HttpRequest, error: str, status: int, title: str = "The upload was refused") -> HttpResponse:

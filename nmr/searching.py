@@ -8,14 +8,14 @@ from uuid import UUID
 import msgspec
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, transaction
+from django.http import HttpResponse
 from django.utils import timezone
 
-from nmr import dispatch
-from nmr.leases import claim, held, renewing
+from nmr.leases import announce, claim, renewing
 from nmr.models.searches import Priority, ResultRow, Search, Status, Upload
 from nmr.narrowing import check_substructure
 from nmr.references import search_references
-from nmr.statements import count_queued, store_results, uploaded_files
+from nmr.statements import count_queued, store_outcome, uploaded_files
 from search_engine import reading
 from search_engine.decoding import convert
 from search_engine.errors import InputError
@@ -32,6 +32,10 @@ class QueueFull(Exception):
 
     retry_after = 10  # seconds
 
+    def refuse(self, response: HttpResponse) -> HttpResponse:
+        response.status_code, response["Retry-After"] = 429, str(self.retry_after)
+        return response
+
 
 def submit(query: Query, files: Sequence[reading.Upload] = (), *, bulk: bool = False, **search_fields: Any) -> Search:
     """Queue a search. A bulk one waits for all others."""
@@ -39,10 +43,13 @@ def submit(query: Query, files: Sequence[reading.Upload] = (), *, bulk: bool = F
     if bulk:
         search.priority = Priority.BULK
     check_room(search.priority)
-    with transaction.atomic():
-        search.save(force_insert=True)
-        Upload.objects.bulk_create(Upload(search=search, name=file.name, content=file.content) for file in files)
-        transaction.on_commit(lambda: dispatch.notify(search.id), robust=True)
+    if files:
+        with transaction.atomic():
+            search.save(force_insert=True)
+            Upload.objects.bulk_create(Upload(search=search, name=file.name, content=file.content) for file in files)
+    else:
+        search.save(force_insert=True)  # in a transaction it would hold SQLite's lock while other threads take turns
+    announce(search.id)
     return search
 
 
@@ -100,11 +107,6 @@ def _answer(search: Search, files: Sequence[reading.Upload]) -> list[ResultRow]:
 
 def finish(search: Search, results: list[ResultRow]) -> None:
     """Store the outcome, unless the search was taken from this worker in the meantime."""
-    outcome = {name: getattr(search, name) for name in ("status", "label", "error", "verdict", "answer", "libraries")}
-    now = timezone.now()
-    with transaction.atomic():
-        if still_ours := held(search).update(finished=now, **outcome):
-            store_results(search.id, results)
-    fate = search.status if still_ours else "taken from its worker"
-    seconds = (now - (search.started or now)).total_seconds()
+    fate = search.status if store_outcome(search, results) else "taken from its worker"
+    seconds = (timezone.now() - (search.started or search.created)).total_seconds()
     logger.info("search=%s %s after %.3f s, attempt %d", search.id, fate, seconds, search.attempts)

@@ -8,9 +8,10 @@ from typing import Any
 from uuid import UUID
 
 import msgspec
-from django.db import connection
+from django.db import connection, transaction
+from django.utils import timezone
 
-from nmr.models.searches import ResultRow
+from nmr.models.searches import ResultRow, Search
 
 
 def count_queued(priority: int) -> int:
@@ -28,18 +29,42 @@ def uploaded_files(search_id: UUID) -> list[tuple[str, bytes]]:
     return [(name, bytes(content)) for name, content in rows]
 
 
-def store_results(search_id: UUID, results: Sequence[ResultRow]) -> None:
-    if not results:
-        return
-    values: list[object] = []
-    for result in results:
-        snapshot = msgspec.json.encode(result.snapshot).decode()
-        values += [search_id.hex, result.rank, result.score, result.probability, snapshot]
-    places = ", ".join(["(%s, %s, %s, %s, %s)"] * len(results))
-    with connection.cursor() as cursor:
+def is_pending(search_id: UUID) -> bool:
+    return bool(_rows("SELECT 1 FROM nmr_search WHERE id = %s AND status IN ('queued', 'running')", search_id.hex))
+
+
+def store_outcome(search: Search, results: Sequence[ResultRow]) -> bool:
+    """Finish the search and add its results, all or nothing, if this attempt is still the current one."""
+    # Everything is encoded first, because on SQLite the transaction holds up every other writer.
+    label = None if search.label is None else _json(search.label)
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    outcome = [
+        str(search.status),
+        now,
+        label,
+        search.error,
+        search.verdict,
+        _json(search.answer),
+        _json(search.libraries),
+    ]
+    rows = [(search.id.hex, row.rank, row.score, row.probability, _json(row.snapshot)) for row in results]
+    with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(
-            f"INSERT INTO nmr_result (search_id, rank, score, probability, snapshot) VALUES {places}", values
+            "UPDATE nmr_search SET status = %s, finished = %s, label = %s, error = %s, verdict = %s, answer = %s,"
+            " libraries = %s WHERE id = %s AND status = 'running' AND attempts = %s",
+            [*outcome, search.id.hex, search.attempts],
         )
+        if not cursor.rowcount:
+            return False
+        if rows:
+            places = ", ".join(["(%s, %s, %s, %s, %s)"] * len(rows))
+            statement = f"INSERT INTO nmr_result (search_id, rank, score, probability, snapshot) VALUES {places}"
+            cursor.execute(statement, [value for row in rows for value in row])
+    return True
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def stored_results(search_id: UUID) -> list[ResultRow]:

@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
 from nmr import api, queue_api, views
+from nmr.monitoring import views as monitoring
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -8,6 +9,11 @@ urlpatterns = [
     path("searches/<uuid:search_id>/again", views.search_again, name="search_again"),
     path("searches/<uuid:search_id>/upload", views.upload, name="upload"),
     path("searches/<uuid:search_id>/<int:rank>.svg", views.structure, name="structure"),
+    path("searches/<uuid:search_id>/cancel", views.cancel_search, name="cancel"),
+    path("status", monitoring.status, name="status"),
+    path("status/retry/<uuid:search_id>", monitoring.retry, name="retry"),
+    path("healthz", monitoring.health),
+    path("metrics", monitoring.metrics),
     path("api/v1/searches", api.create_search),
     path("api/v1/searches/<uuid:search_id>", api.get_search),
     path("api/v1/queues/<name>/searches", queue_api.put),

@@ -16,11 +16,12 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from nmr.editing import edited_query, rows_of
 from nmr.examples import EXAMPLES
 from nmr.forms import SearchForm
+from nmr.leases import cancel
 from nmr.models import Library
 from nmr.models.searches import Result, Search, Status, Upload
 from nmr.plots import spectrum_plot
 from nmr.replies import VERDICTS, build_reply
-from nmr.searching import submit
+from nmr.searching import QueueFull, submit
 from search_engine.errors import InputError
 
 Response = TypeVar("Response", bound=HttpResponse)
@@ -43,7 +44,15 @@ def unlisted(view: Callable[..., Response]) -> Callable[..., Response]:
 def home(request: HttpRequest) -> HttpResponse:
     form = SearchForm(request.POST, request.FILES) if request.method == "POST" else SearchForm()
     if form.is_valid():
-        return redirect(submit(form.query, form.uploads))
+        try:
+            return redirect(submit(form.query, form.uploads))
+        except QueueFull as full:
+            form.add_error(None, str(full))  # on the form, so that what was typed is kept
+            return full.refuse(_home_page(request, form))
+    return _home_page(request, form)
+
+
+def _home_page(request: HttpRequest, form: SearchForm) -> HttpResponse:
     libraries = list(Library.objects.filter(enabled=True).annotate(size=Count("compounds")).order_by("name"))
     only_starter = all(library.name == "starter" for library in libraries)
     context = {"form": form, "examples": EXAMPLES, "libraries": libraries, "only_starter": only_starter}
@@ -67,6 +76,12 @@ def search_again(request: HttpRequest, search_id: UUID) -> HttpResponse:
         return _results_page(request, search, str(error))
     # The empty fragment keeps the browser from carrying over the form's own, which would scroll past the verdict.
     return redirect(f"{submit(query).get_absolute_url()}#")
+
+
+@require_POST
+def cancel_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
+    cancel(Search.objects.filter(id=search_id))
+    return redirect(get_object_or_404(Search, id=search_id))
 
 
 def _results_page(request: HttpRequest, search: Search, edit_error: str = "") -> HttpResponse:

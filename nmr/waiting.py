@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from nmr.dispatch.addresses import address
 from nmr.models.searches import Search
+from nmr.statements import is_pending
 
 MAX_WAIT_SECONDS = 60
 LONE_WAIT_SECONDS = 1  # on a server that handles one request at a time
@@ -30,14 +31,14 @@ def wait_for(request: HttpRequest, search_id: UUID, seconds: float) -> Search | 
     """The search, once it is finished or the time is up. Where there is no room to wait, as it is now."""
     with _place(request, search_id) as (woken, allowed):
         start = time.monotonic()
-        while (search := Search.fetch(search_id)) and search.is_pending:
+        while is_pending(search_id):
             waited = time.monotonic() - start
             left = min(seconds, allowed) - waited
             if left <= 0 or _shutting_down.is_set():
                 break
             woken.wait(min(_pause(waited), left))
             woken.clear()
-    return search
+    return Search.fetch(search_id)
 
 
 def _pause(waited: float) -> float:
@@ -94,7 +95,7 @@ def _listen(socket: zmq.Socket[bytes]) -> None:
 
 def wake(search_id: UUID) -> None:
     with _lock:
-        for woken in [woken for woken, awaited in _waiters.items() if awaited.int == search_id.int]:
+        for woken in [woken for woken, awaited in _waiters.items() if awaited == search_id]:
             woken.set()
 
 

@@ -55,8 +55,15 @@ class Site:
             return json.load(response)
 
     def reply(self, search, wait=60):
-        with urlopen(f"{self.url}/api/v1/searches/{search['id']}?wait={wait}") as response:
-            return json.load(response)
+        """A server may cut a wait short, so ask again until the time is up."""
+        deadline = time.monotonic() + wait
+        while True:
+            left = max(deadline - time.monotonic(), 0)
+            with urlopen(f"{self.url}/api/v1/searches/{search['id']}?wait={left}") as response:
+                reply = json.load(response)
+            if reply["status"] in ("done", "failed") or not left:
+                return reply
+            time.sleep(0.05)
 
     def best_name(self, text):
         return self.reply(self.submit(text=text))["results"][0]["name"].lower()

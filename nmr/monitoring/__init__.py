@@ -1,0 +1,1 @@
+"""What an operator sees: the status page, the health check and the metrics. docs/operating.md describes them."""

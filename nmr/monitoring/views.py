@@ -1,0 +1,70 @@
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.admin.views.decorators import staff_member_required
+from django.db import Error
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.http import require_POST, require_safe
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from nmr import dispatch, leases
+from nmr.models.searches import Search, Status
+from nmr.monitoring.figures import figures
+from nmr.monitoring.metrics import SiteMetrics
+from nmr.views import unlisted
+
+MAX_ROWS = 50
+
+
+@require_safe
+@unlisted
+def health(request: HttpRequest) -> HttpResponse:
+    """Public, so it says only which parts are up."""
+    try:
+        Search.objects.exists()
+        database, workers = True, dispatch.workers()
+    except Error:
+        database, workers = False, None
+    parts = {"database": database, "scheduler": workers is not None, "worker": any(w.ready for w in workers or ())}
+    return JsonResponse(parts, status=200 if all(parts.values()) else 503)
+
+
+@require_safe
+@unlisted
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not (_has_metrics_token(request) or request.user.is_staff):
+        error = "Metrics need a staff login, or the site's NMRSITE_METRICS_TOKEN as a bearer token."
+        return JsonResponse({"error": error}, status=401, headers={"WWW-Authenticate": "Bearer"})
+    return HttpResponse(generate_latest(SiteMetrics()), content_type=CONTENT_TYPE_LATEST)
+
+
+def _has_metrics_token(request: HttpRequest) -> bool:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    wanted = settings.NMRSITE_METRICS_TOKEN
+    return bool(wanted) and scheme.lower() == "bearer" and constant_time_compare(token.strip(), wanted)
+
+
+@require_safe
+@staff_member_required
+@unlisted
+def status(request: HttpRequest) -> HttpResponse:
+    searches = Search.objects.defer("query", "answer", "libraries")
+    context = {
+        "back_end": settings.NMRSITE_DISPATCH,
+        "figures": figures(),
+        "workers": dispatch.workers(),
+        "running": searches.filter(status=Status.RUNNING).order_by("started")[:MAX_ROWS],
+        "failures": searches.filter(status=Status.FAILED, cancelled=False).order_by("-finished")[:MAX_ROWS],
+    }
+    return render(request, "nmr/status.html", context)
+
+
+@require_POST
+@staff_member_required
+def retry(request: HttpRequest, search_id: UUID) -> HttpResponse:
+    retried = leases.retry(search_id)
+    messages.info(request, "The search is queued again." if retried else "Only a failed search can be retried.")
+    return redirect("status")

@@ -82,13 +82,14 @@ class Cluster:
         assert run.returncode == 0, run.stderr
         return run.stdout
 
-    def start_web(self, processes=1):
+    def start_web(self, processes=1, wait=True):
         port = free_port()
         command = ["gunicorn", "nmrsite.wsgi", f"--bind=127.0.0.1:{port}", f"--workers={processes}", "--threads=16"]
         self.web = Program(self.home, [*command, "--no-control-socket"], self.variables)
         self.programs.append(self.web)
         self.site = Site(self.web.process, port)
-        eventually(self.site.is_up)
+        if wait:
+            eventually(self.site.is_up)
         return self.site
 
     def start_celery_worker(self, processes=2, app="nmrsite"):

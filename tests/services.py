@@ -1,4 +1,4 @@
-"""Private PostgreSQL, Redis and RabbitMQ servers for tests and benchmarks.
+"""Private PostgreSQL, Redis, RabbitMQ and nginx servers for tests and benchmarks.
 
     with PostgreSQL() as postgresql, Redis() as redis:
         variables = {"DATABASE_URL": postgresql.new_database(), "NMRSITE_BROKER_URL": redis.url}
@@ -17,7 +17,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from tests.sites import eventually
+from tests.sites import ROOT, eventually
 
 
 def free_port():
@@ -27,7 +27,7 @@ def free_port():
 
 def program(name):
     """Debian keeps these servers off the PATH, or puts a wrapper there that runs the system's own."""
-    folders = [*sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True), "/usr/lib/rabbitmq/bin"]
+    folders = [*sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True), "/usr/lib/rabbitmq/bin", "/usr/sbin"]
     return shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ.get("PATH", "")]))
 
 
@@ -207,3 +207,36 @@ class RabbitMQ(Service):
     @property
     def url(self):
         return f"amqp://nmrsite:{self.password}@127.0.0.1:{self.port}//"
+
+
+class Nginx(Service):
+    """deploy/nginx.conf in front of a local port, with a certificate of its own."""
+
+    programs = ("nginx", "openssl")
+
+    def __init__(self, site_port):
+        self.site_port = site_port
+
+    def set_up(self):
+        names = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
+        files = ["-keyout", "privkey.pem", "-out", "fullchain.pem"]
+        assert self.spawn("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *names, *files).wait() == 0
+        site = (ROOT / "deploy/nginx.conf").read_text()
+        for shipped, ours in {
+            "listen 80": f"listen 127.0.0.1:{free_port()}",
+            "listen 443": f"listen 127.0.0.1:{self.port}",
+            "web:8000": f"127.0.0.1:{self.site_port}",
+            "/etc/nginx/tls": str(self.folder),
+            "/var/log/nginx": str(self.folder),
+        }.items():
+            assert shipped in site
+            site = site.replace(shipped, ours)
+        folders = "".join(f"{use}_temp_path {use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        (self.folder / "nginx.conf").write_text(f"pid pid; events {{}} http {{ access_log off; {folders}\n{site} }}")
+
+    def command(self):
+        return ["nginx", "-p", self.folder, "-c", "nginx.conf", "-e", "stderr", "-g", "daemon off;"]
+
+    @property
+    def url(self):
+        return f"https://127.0.0.1:{self.port}"

@@ -1,0 +1,34 @@
+"""A Celery app whose searches misbehave on request: the query's label says how."""
+
+import os
+import re
+import signal
+import time
+
+from nmrsite.celery import app
+
+__all__ = ["app"]
+
+FAULTS = {
+    "die": lambda: os.kill(os.getpid(), signal.SIGKILL),
+    "hang": lambda: time.sleep(600),
+    "spin": lambda: re.match("(a+)+b", "a" * 80),  # holds the interpreter's lock, so the lease is not renewed
+    "hoard": lambda: bytes(3 * 2**30),
+    "dawdle": lambda: time.sleep(0.3),
+    "linger": lambda: time.sleep(2),
+}
+
+
+def install():
+    from nmr import searching
+
+    search = searching.search_references
+
+    def faulty(query, *arguments, **options):
+        FAULTS.get(query.id, lambda: None)()
+        return search(query, *arguments, **options)
+
+    searching.search_references = faulty
+
+
+install()

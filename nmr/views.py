@@ -47,7 +47,7 @@ def home(request: HttpRequest) -> HttpResponse:
         try:
             return redirect(submit(form.query, form.uploads))
         except QueueFull as full:
-            form.add_error(None, str(full))  # on the form, so that what was typed is kept
+            form.add_error("text", str(full))  # on the form, so that what was typed is kept
             return full.refuse(_home_page(request, form))
     return _home_page(request, form)
 

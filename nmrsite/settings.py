@@ -1,4 +1,4 @@
-"""Safe defaults for one machine. The environment variables are listed in docs/architecture.md."""
+"""Safe defaults for one machine. The environment variables are listed in docs/operating.md."""
 
 import os
 from pathlib import Path

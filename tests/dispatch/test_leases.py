@@ -115,6 +115,7 @@ def test_a_full_queue_says_when_to_come_back_and_keeps_room_for_a_person(client,
     assert [answer.status_code for answer in answers] == [202, 429, 302, 429]
     assert answers[1]["Retry-After"] == answers[3]["Retry-After"] == "10"
     assert "Too many" in answers[1].json()["error"]
+    assert "Too many" in answers[3].context["form"].errors["text"][0]
     assert ETHYL_ACETATE in answers[3].text  # what was typed is not lost
     assert Search.objects.count() == 2
 

@@ -42,15 +42,42 @@ class Hit(msgspec.Struct, frozen=True):
     evidence: list[Evidence]
 
 
+Position = float | tuple[float, float]  # a 13C shift, or a cross peak's 1H and 13C shifts
+
+
+class Alternative(msgspec.Struct, frozen=True):
+    """Another compound that could explain a component's peaks."""
+
+    probability: Decimal
+    library: str
+    id: str
+    name: str
+    smiles: str
+    inchikey: str
+
+
+class Component(Hit, frozen=True):
+    supporting: list[Position]
+    unique: list[Position]  # the supporting peaks that no other component shares
+    alternatives: list[Alternative]
+    rough_amount: float | None  # share of the named components' molecules, from intensities
+
+
 class SetAside(msgspec.Struct, frozen=True):
     nucleus: Literal["13C", "1H"]
     shifts: list[float]
     reason: str
 
 
-class Answer(msgspec.Struct, frozen=True):
+class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     verdict: Verdict
     spectra: list[Spectrum]  # what was understood
     hits: list[Hit]
     set_aside: list[SetAside]
     notes: list[str]  # sentences for the chemist
+    components: list[Component] | None = None  # in mixture mode
+    unexplained: list[Position] | None = None
+
+
+def quantized(value: float) -> Decimal:
+    return Decimal(float(value) if value > 0 else 0).quantize(PLACES)

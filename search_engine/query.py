@@ -45,7 +45,7 @@ class Query(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     nucleus: Literal["13C", "1H"] | None = None  # of a shift list in `text` or in a file
     solvent: Annotated[str, msgspec.Meta(max_length=200)] | None = None  # for spectra that name none
     id: Annotated[str, msgspec.Meta(max_length=200)] | int | None = None  # the caller's label
-    mode: Literal["compound", "partial"] = "compound"
+    mode: Literal["compound", "partial", "mixture"] = "compound"
     libraries: list[str] | None = None
     filters: Filters = Filters()
     limit: Annotated[int, msgspec.Meta(ge=1, le=MAX_HITS)] = 50

@@ -1,14 +1,14 @@
 """Rank reference compounds against a query."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 
 import numpy as np
 
-from search_engine.answer import PLACES, Answer, Hit
+from search_engine.answer import Answer, Hit, quantized
 from search_engine.explanation import Explainer, notes, set_aside
 from search_engine.filters import Sieve
 from search_engine.index import Libraries
+from search_engine.mixture.naming import name_components
 from search_engine.query import Filters, Query
 from search_engine.scoring.confidence import judge
 from search_engine.scoring.observation import observe
@@ -20,8 +20,10 @@ from search_engine.scoring.shortlist import Source
 def search(query: Query, libraries: Libraries) -> Answer:
     """Search the libraries, each a name and its segments, for `query.spectra`."""
     parameters = fitted()
-    observation = observe(query.spectra, partial=query.mode == "partial")
     sources = sources_of(libraries, query.filters)
+    if query.mode == "mixture":
+        return name_components(query, sources, parameters)
+    observation = observe(query.spectra, partial=query.mode == "partial")
     ranking = rank(observation, sources, query.limit, parameters) if sources else None
     if ranking is None:
         note = "No reference has this kind of spectrum" + (
@@ -39,7 +41,7 @@ def search(query: Query, libraries: Libraries) -> Answer:
     explainer = Explainer(sources, benches, scores)
     hits: list[Hit] = [
         explainer.hit(
-            compound, place, _quantized(total[compound] / perfect), _quantized(min(probability[compound], 0.99))
+            compound, place, quantized(total[compound] / perfect), quantized(min(probability[compound], 0.99))
         )
         for place, compound in enumerate(order.tolist(), 1)
     ]
@@ -54,7 +56,3 @@ def sources_of(libraries: Libraries, filters: Filters) -> Sequence[Source]:
         for segment in libraries[name]
         if len(segment)
     ]
-
-
-def _quantized(value: float) -> Decimal:
-    return Decimal(float(value) if value > 0 else 0).quantize(PLACES)

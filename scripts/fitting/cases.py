@@ -57,7 +57,7 @@ class Case:
                 comparison=_columns(bench.comparison, kept[nucleus]),
                 compound=np.searchsorted(left, bench.compound[kept[nucleus]]),
                 mass=bench.mass[kept[nucleus]],
-                named=bench.named[kept[nucleus]],
+                name_length=bench.name_length[kept[nucleus]],
             )
             for nucleus, bench in self.benches.items()
         }

@@ -71,11 +71,11 @@ class Batch:
         true = np.concatenate([np.append(c.true, False)[b.compound] for c, b in zip(cases, benches, strict=True)])
         self.true = true[self.column] & self.filled
         facts = [[each[b.compound] for each in fame(c.benches)] for c, b in zip(cases, benches, strict=True)]
-        self.named, self.mass = (np.concatenate(each)[self.column] for each in zip(*facts, strict=True))
+        self.name_length, self.mass = (np.concatenate(each)[self.column] for each in zip(*facts, strict=True))
 
     def loss(self, model: NucleusModel, prior: Prior, absent: Floats) -> float:
         ratio = np.concatenate([log_likelihood_ratio(each, model) for each in self.comparisons])
-        total = np.where(self.filled, ratio[self.column] + log_prior(self.named, self.mass, prior), -np.inf)
+        total = np.where(self.filled, ratio[self.column] + log_prior(self.name_length, self.mass, prior), -np.inf)
         right, wrong = np.where(self.true, total, -np.inf).max(axis=1), np.where(self.true, -np.inf, total)
         return _loss(right, logsumexp(wrong, axis=1), absent[0] * ratio[self.own] + 10 * absent[1])
 

@@ -59,7 +59,7 @@ class _CompoundsBuilder:
         label = Label(record.id, record.name, record.smiles, structure.inchikey, structure.formula, mass)
         atoms = atom_counts(structure.formula)
         hashes = identity_of(label), text_hash(record.id), text_hash(sorted_formula(atoms))
-        self.words.extend((*hashes, *element_bits(atoms), bool(record.name)))
+        self.words.extend((*hashes, *element_bits(atoms), min(len(record.name) or 255, 255)))
         self.masses.append(structure.mass)
         self.fingerprints += structure.fingerprint
         self.labels.append(msgspec.msgpack.encode(label))
@@ -76,7 +76,7 @@ class _CompoundsBuilder:
             id_hash=columns[1],
             formula_hash=columns[2],
             elements=columns[3:5],
-            named=columns[5].astype(bool),
+            name_length=columns[5].astype(np.uint8),
             mass=np.array(self.masses, np.float32)[order],
             fingerprints=np.concatenate([_bit_rows(byte) for byte in packed.T]),
             label_start=np.cumsum([0, *map(len, labels)], dtype=np.int64),

@@ -14,7 +14,7 @@ from search_engine.index.storage import Arrays, DamagedIndexError, map_arrays, w
 from search_engine.lines import NUCLEI, Nucleus
 from search_engine.solvents import SOLVENTS
 
-FORMAT = 3  # raise it when a column or the screen's table changes, so that old files are built again
+FORMAT = 4  # raise it when a column or the screen's table changes, so that old files are built again
 SOLVENT_CODES: list[str | None] = [None, *SOLVENTS]
 
 
@@ -36,7 +36,7 @@ class Compounds:
     identity: NDArray[np.uint64]  # see `identity_of`
     id_hash: NDArray[np.uint64]
     formula_hash: NDArray[np.uint64]
-    named: NDArray[np.bool_]
+    name_length: NDArray[np.uint8]  # 255 if it has none
     mass: NDArray[np.float32]  # NaN without a structure
     elements: NDArray[np.uint64]  # (2, records): a bit for each element
     fingerprints: NDArray[np.uint8]  # (bits, records / 8): a substructure reads only the rows of its own bits

@@ -89,7 +89,7 @@ class Calibration(msgspec.Struct, frozen=True):
 class Prior(msgspec.Struct, frozen=True):
     """Small and well-known compounds are met more often. This only tips near ties."""
 
-    unnamed: float  # nats against a compound with no name
+    name: float  # nats against each factor of e in the length of the name: familiar compounds get short ones
     mass: float  # nats against each factor of e in mass
 
 

@@ -19,6 +19,7 @@ from search_engine.scoring.parameters import Combination, Floats, Parameters, Pr
 from search_engine.scoring.shortlist import Effort, Shortlister, Source
 
 USUAL_MASS = 200.0
+USUAL_NAME = 20  # characters
 CROWD = 25  # the rank that stands for "fits by chance"
 CLEAR_LEAD = 12.0  # nats above the crowd at which nothing outside the short list can catch up
 
@@ -34,7 +35,7 @@ class Bench:
     candidates: Candidates
     comparison: Comparison
     compound: NDArray[np.intp]  # of each column
-    named: NDArray[np.bool_]
+    name_length: NDArray[np.uint8]
     mass: Floats
     source: NDArray[np.intp]  # of each column but the last
     row: NDArray[np.intp]
@@ -99,7 +100,7 @@ def bench(identities: NDArray[np.uint64], sources: Sequence[Source], aligner: Al
         candidates,
         compare(observed, candidates, offset, width),
         compound=np.append(compound, len(identities)),
-        named=np.concatenate([*(compounds.named[at] for compounds, at in records), [True]]),
+        name_length=np.concatenate([*(compounds.name_length[at] for compounds, at in records), [0]]),
         mass=np.concatenate([*(compounds.mass[at] for compounds, at in records), [USUAL_MASS]]),
         source=np.repeat(np.arange(len(picks)), [len(pick.rows) for pick in picks]),
         row=np.concatenate([pick.rows for pick in picks]),
@@ -143,19 +144,19 @@ def _ratios(bench: Bench, parameters: Parameters) -> Floats:
     return log_likelihood_ratio(bench.comparison, model, observed.partial)
 
 
-def fame(benches: dict[Nucleus, Bench]) -> tuple[NDArray[np.bool_], Floats]:
-    """For each compound: whether any of its records has a name, and its mass."""
+def fame(benches: dict[Nucleus, Bench]) -> tuple[Floats, Floats]:
+    """For each compound: the length of its shortest name, and its mass."""
     count = next(iter(benches.values())).compound[-1] + 1
-    named, mass = np.zeros(count, bool), np.zeros(count)
+    name_length, mass = np.full(count, 255.0), np.zeros(count)
     for each in benches.values():
-        named[each.compound[each.named]] = True
+        np.minimum.at(name_length, each.compound, each.name_length.astype(float))
         mass[each.compound] = each.mass
-    return named, mass
+    return name_length, mass
 
 
-def log_prior(named: NDArray[np.bool_], mass: Floats, model: Prior) -> Floats:
+def log_prior(name_length: Floats, mass: Floats, model: Prior) -> Floats:
     size = np.log(np.nan_to_num(mass, nan=USUAL_MASS).clip(50, 1000) / USUAL_MASS)
-    return np.asarray(-model.unnamed * ~named - model.mass * size)
+    return np.asarray(-model.name * np.log(name_length.clip(8, 40) / USUAL_NAME) - model.mass * size)
 
 
 def combine(

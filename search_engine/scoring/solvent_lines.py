@@ -16,6 +16,7 @@ CARBON_MHZ = (15.0, 300.0)
 USUAL_CARBON_MHZ = (50.0, 230.0)
 # Three evenly spaced aromatic lines are no rarity, so aromatic solvents count only when named.
 AROMATIC = 100.0
+COMMON = [name for name, solvent in SOLVENTS.items() if solvent.share >= 0.003]
 
 
 class Pattern(NamedTuple):
@@ -27,16 +28,31 @@ class Pattern(NamedTuple):
 def find_patterns(carbons: LineList) -> list[Pattern]:
     """The multiplets that deuterium gives a solvent's carbons. Their spacing is surer than their position."""
     shifts, named = carbons.shifts, carbons.solvent is not None
-    for name in [carbons.solvent] if carbons.solvent else SOLVENTS:
+    for name in [carbons.solvent] if carbons.solvent else COMMON:
         multiplets = [each for each in SOLVENTS[name].carbons if each.lines > 1 and (named or each.shift < AROMATIC)]
         patterns = []
         for multiplet in multiplets:
             runs = even_runs(shifts, multiplet, CARBON_MHZ if named else USUAL_CARBON_MHZ)
+            runs = (run for run in runs if _is_no_accident(run, carbons, named))
             if run := min(runs, key=lambda run: (-len(run), abs(run[len(run) // 2] - multiplet.shift)), default=None):
                 patterns.append(Pattern(name, run, run[len(run) // 2] - multiplet.shift))
         if patterns and (named or len(patterns) == len(multiplets)):
             return patterns
     return []
+
+
+def _is_no_accident(run: list[float], carbons: LineList, named: bool) -> bool:
+    """Any crowd of lines holds some evenly spaced ones. A true multiplet is symmetric in height, or stands apart."""
+    heights = [abs(line.intensity) for line in carbons.lines if line.intensity and line.shift in run]
+    if len(heights) == len(run):
+        mirrored = all(left < 2 * right for left, right in zip(heights, reversed(heights), strict=True))
+        return (
+            mirrored
+            and max(heights) < 2 * heights[len(run) // 2]
+            and (len(run) == 3 or heights[0] < 0.8 * max(heights))
+        )
+    spacing = run[1] - run[0]
+    return len(_between(carbons.shifts, run[0] - 2 * spacing, run[-1] + 2 * spacing)) - len(run) <= (4 if named else 2)
 
 
 def even_runs(shifts: list[float], multiplet: Multiplet, mhz: tuple[float, float]) -> Iterator[list[float]]:

@@ -1,0 +1,129 @@
+"""From the chosen set to an answer."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from search_engine.answer import Alternative, Answer, Component, Evidence, Verdict, quantized
+from search_engine.index.segment import SOLVENT_CODES, Label
+from search_engine.mixture.choosing import Chooser, Option, skeleton
+from search_engine.mixture.fitting import Fit
+from search_engine.mixture.peaks import Peaks, mixture_peaks
+from search_engine.query import Query
+from search_engine.scoring.parameters import Parameters
+from search_engine.scoring.shortlist import Source
+
+# The model overstates its case, since the true compound may be absent or badly recorded. These turn its log odds
+# into the rate at which components prove right; benchmarks/mixtures.py reports that rate.
+SLOPE, EVEN_ODDS = 0.45, 2.8
+CHANCE_FIT = 5.0  # nats that some compound earns now and then from part of a random list
+CLOSE = 5.0  # nats within which a rival is listed
+MAX_ALTERNATIVES = 5
+SURE = 0.9
+
+
+class Weighed(NamedTuple):
+    fit: Fit
+    gain: float  # what the set loses without it
+    rivals: list[Option]
+
+    @property
+    def probability(self) -> float:
+        others = [rival.gain for rival in self.rivals if skeleton(rival.fit) != skeleton(self.fit)]
+        margin = self.gain - float(np.logaddexp.reduce([0.0, *others]))
+        return min(0.5 + math.tanh(SLOPE * (margin - EVEN_ODDS) / 2) / 2, 0.99)
+
+
+def name_components(query: Query, sources: Sequence[Source], parameters: Parameters) -> Answer:
+    peaks = mixture_peaks(query.spectra)
+    weighed = _weigh(Chooser(peaks, sources, parameters)) if sources else []
+    weighed.sort(key=lambda each: (-round(each.probability, 4), -round(each.gain, 4), each.fit.identity))
+    fits = [each.fit for each in weighed]
+    components = [_component(rank, each, fits, peaks, sources) for rank, each in enumerate(weighed, 1)]
+    explained = {peak for fit in fits for peak in _supporting(fit)}
+    left = [peak for peak in np.flatnonzero(~peaks.observed.suspect).tolist() if peak not in explained]
+    verdict: Verdict = "none" if not fits else "match" if weighed[0].probability >= SURE else "possible"
+    unexplained = list(map(peaks.position, left))
+    return Answer(verdict, query.spectra, list(components), peaks.set_aside, _notes(query), components, unexplained)
+
+
+def _weigh(chooser: Chooser) -> list[Weighed]:
+    fits, weighed = chooser.choose(), []
+    if len(fits) == 1 and chooser.log_probability(fits) < CHANCE_FIT and chooser.free(fits).any():
+        return []
+    for fit in fits:
+        others = [other for other in fits if other is not fit]
+        gain = chooser.log_probability(fits) - chooser.log_probability(others)
+        if gain >= EVEN_ODDS:
+            # A rival wants the same peaks. Any other option would be one more component.
+            rivals = [each for each in chooser.options(others) if not set(each.fit.peaks).isdisjoint(fit.peaks)]
+            best = {each.fit.identity: each for each in reversed(rivals) if each.fit.identity != fit.identity}
+            weighed.append(Weighed(fit, gain, sorted(best.values(), key=lambda each: -each.gain)))
+    return weighed
+
+
+def _supporting(fit: Fit) -> list[int]:
+    return sorted({*fit.peaks, *(peak for peak, _ in fit.shared)})
+
+
+def _label(fit: Fit, sources: Sequence[Source]) -> Label:
+    return sources[fit.source].sieve.segment.compounds.label(fit.record)
+
+
+def _component(rank: int, weighed: Weighed, fits: list[Fit], peaks: Peaks, sources: Sequence[Source]) -> Component:
+    fit, label, supporting = weighed.fit, _label(weighed.fit, sources), _supporting(weighed.fit)
+    others = {peak for other in fits if other is not fit for peak in _supporting(other)}
+    evidence = _evidence(weighed, peaks, sources)
+    amounts = [each.amount for each in fits]
+    close = [rival for rival in weighed.rivals if rival.gain > weighed.gain - CLOSE][:MAX_ALTERNATIVES]
+    return Component(
+        rank=rank,
+        score=quantized(len(evidence.pairs) / (len(evidence.pairs) + len(fit.lost))),
+        probability=quantized(weighed.probability),
+        library=evidence.library,
+        id=label.id,
+        name=label.name,
+        smiles=label.smiles,
+        inchikey=label.inchikey,
+        formula=label.formula,
+        mass=label.mass,
+        predicted=evidence.predicted,
+        evidence=[evidence],
+        supporting=[peaks.position(peak) for peak in supporting],
+        unique=[peaks.position(peak) for peak in supporting if peak not in others],
+        alternatives=[_alternative(rival, weighed, sources) for rival in close],
+        rough_amount=None if math.isnan(fit.amount) else float(f"{fit.amount / np.nansum(amounts):.2g}"),
+    )
+
+
+def _evidence(weighed: Weighed, peaks: Peaks, sources: Sequence[Source]) -> Evidence:
+    fit, shifts, source = weighed.fit, peaks.observed.source.shifts, sources[weighed.fit.source]
+    shelf, offset = source.sieve.segment.shelves["13C"], fit.offset + peaks.observed.referencing
+    pairs = sorted((shifts[peak], line) for peak, line in (*zip(fit.peaks, fit.shifts, strict=True), *fit.shared))
+    return Evidence(
+        nucleus="13C",
+        library=source.library,
+        id=_label(fit, sources).id,
+        solvent=SOLVENT_CODES[shelf.solvent.item(fit.row)],
+        predicted=shelf.predicted.item(fit.row),
+        log_likelihood_ratio=round(weighed.gain, 2),
+        offset=round(offset, 3),
+        mean_deviation=round(sum(abs(shift - line - offset) for shift, line in pairs) / len(pairs), 3),
+        pairs=pairs,
+        unpaired_query=[],
+        unpaired_reference=list(fit.lost),
+    )
+
+
+def _alternative(rival: Option, weighed: Weighed, sources: Sequence[Source]) -> Alternative:
+    label, probability = _label(rival.fit, sources), weighed.probability * math.exp(min(rival.gain - weighed.gain, 0))
+    library = sources[rival.fit.source].library
+    capped = quantized(min(probability, 1 - weighed.probability))
+    return Alternative(capped, library, label.id, label.name, label.smiles, label.inchikey)
+
+
+def _notes(query: Query) -> list[str]:
+    unused = any(spectrum.kind == "1H" for spectrum in query.spectra)
+    return ["The 1H spectrum was not used: mixture mode works from 13C and HSQC."] if unused else []

@@ -1,0 +1,116 @@
+"""The references worth fitting to a mixture. In a crowded list the screen's table is no use: everything is near."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from search_engine.index.segment import Shelf, ranges
+from search_engine.mixture.peaks import PROTON_UNIT, Peaks
+from search_engine.scoring.alignment import Aligner, Alignment
+from search_engine.scoring.candidates import Rows
+from search_engine.scoring.comparison import Flags
+from search_engine.scoring.parameters import Floats
+from search_engine.scoring.shortlist import Source
+
+SIZE = 800  # rows that each refill takes from each segment
+FEW_CROSS_PEAKS = 120  # with more, 13C shifts alone fit anything
+
+
+class Chosen(NamedTuple):
+    picks: list[Rows]
+    origin: NDArray[np.intp]  # (candidates, 3): source, row and record
+    identity: NDArray[np.uint64]
+    name_length: Floats
+    mass: Floats
+    offset: Floats
+    width: Floats
+
+
+class Pool:
+    def __init__(self, peaks: Peaks, sources: Sequence[Source]) -> None:
+        self.peaks, self.sources = peaks, sources
+        self.shelves = [source.sieve.segment.shelves["13C"] for source in sources]
+        self.everything = [self._usable(source, shelf) for source, shelf in zip(sources, self.shelves, strict=True)]
+        self.rows = [rows[:0] for rows in self.everything]
+        self.library_size = sum(map(len, self.everything))
+
+    def _usable(self, source: Source, shelf: Shelf) -> NDArray[np.intp]:
+        allowed = source.sieve.rows(shelf)
+        rows = np.arange(len(shelf.size)) if allowed is None else np.flatnonzero(allowed)
+        if self.peaks.proton is not None and len(self.peaks) > FEW_CROSS_PEAKS:
+            rows = rows[_has_protons(shelf)[rows]]
+        return rows
+
+    def refill(self, free: Flags) -> None:
+        """Look through the whole library again, and add what fits the peaks that are left."""
+        aligned = zip(self.rows, self.everything, self._align(free, self.everything), strict=True)
+        self.rows = [np.union1d(held, rows[_top(each.score, SIZE)]) for held, rows, each in aligned]
+
+    def best(self, free: Flags, count: int) -> Chosen:
+        aligned = self._align(free, self.rows)
+        score, offset, width = (np.concatenate(each) for each in zip(*aligned, strict=True))
+        source, row = np.repeat(np.arange(len(self.rows)), [len(rows) for rows in self.rows]), np.concatenate(self.rows)
+        kept: list[tuple[int, int, int, int]] = []
+        for at in _top(score, 20 * count).tolist():
+            record = self.shelves[source[at]].record.item(row[at])
+            if self.sources[source[at]].sieve.confirm(record):
+                kept.append((at, source[at], row[at], record))
+                if len(kept) == count:
+                    break
+        table = np.array(sorted(kept), np.intp).reshape(-1, 4)
+        places, origin = table[:, 0], table[:, 1:]
+        own = [origin[origin[:, 0] == position] for position in range(len(self.sources))]
+        segments = [source.sieve.segment for source in self.sources]
+        identity, length, mass = (
+            np.concatenate([getattr(s.compounds, name)[each[:, 2]] for s, each in zip(segments, own, strict=True)])
+            for name in ("identity", "name_length", "mass")
+        )
+        picks = [Rows(shelf, each[:, 1]) for shelf, each in zip(self.shelves, own, strict=True)]
+        return Chosen(picks, origin, identity, length.astype(float), mass.astype(float), offset[places], width[places])
+
+    def _align(self, free: Flags, rows: list[NDArray[np.intp]]) -> list[Alignment]:
+        peaks, observed = self.peaks, self.peaks.observed
+        rate = np.count_nonzero(free) * peaks.chance[free]
+        carbon_rate = rate / peaks.proton_chance[free]
+        rest = replace(
+            observed, shift=observed.shift[free], background=carbon_rate, contaminant=observed.contaminant[free]
+        )
+        aligner = Aligner(rest)
+        aligned = [aligner.align(shelf, each) for shelf, each in zip(self.shelves, rows, strict=True)]
+        if peaks.proton is not None:
+            for shelf, each, alignment in zip(self.shelves, rows, aligned, strict=True):
+                assigned = _has_protons(shelf, each)
+                alignment.score[assigned] = _cross_peak_scores(
+                    rest.shift, peaks.proton[free], rate, shelf, each[assigned]
+                )
+                alignment.offset[assigned], alignment.width[assigned] = 0.0, 0.4
+        return aligned
+
+
+def _has_protons(shelf: Shelf, rows: NDArray[np.intp] | slice = slice(None)) -> Flags:
+    sizes = shelf.size[rows]
+    known = ~np.isnan(shelf.protons[ranges(shelf.start[rows], sizes), 0])
+    return np.asarray(np.bincount(np.repeat(np.arange(len(sizes)), sizes), known, len(sizes)) > 0)
+
+
+def _cross_peak_scores(carbon: Floats, proton: Floats, rate: Floats, shelf: Shelf, rows: NDArray[np.intp]) -> Floats:
+    """Each reference cross peak earns by its nearest peak in the plane."""
+    from scipy.spatial import KDTree
+
+    lines, row = ranges(shelf.start[rows], shelf.size[rows]), np.repeat(np.arange(len(rows)), shelf.size[rows])
+    low, high = shelf.protons[lines].T
+    first, second = np.flatnonzero(~np.isnan(low)), np.flatnonzero(high > low)
+    both = np.concatenate([first, second])
+    points = np.column_stack([shelf.shift[lines[both]], np.concatenate([low[first], high[second]]) / PROTON_UNIT])
+    apart, nearest = KDTree(np.column_stack([carbon, proton / PROTON_UNIT])).query(points, distance_upper_bound=3.0)
+    gain = np.log(1.0 / PROTON_UNIT / rate.take(nearest, mode="clip")) - 2.5 * np.log1p((apart / 0.4) ** 2 / 3)
+    return np.asarray(np.bincount(row[both], np.maximum(gain, -2.5), len(rows)), np.float64)
+
+
+def _top(score: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+    """Positions of the highest scores, best first."""
+    some = np.argpartition(-score, count)[:count] if len(score) > count else np.arange(len(score))
+    return some[np.lexsort((some, -score[some]))]

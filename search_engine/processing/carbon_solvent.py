@@ -7,6 +7,7 @@ import numpy as np
 from search_engine.answer import SetAside
 from search_engine.processing.peaks import Peak
 from search_engine.processing.picked import set_aside
+from search_engine.recording import Experiment
 from search_engine.scoring.solvent_lines import AROMATIC, USUAL_CARBON_MHZ, even_runs
 from search_engine.solvents import SOLVENTS, Multiplet
 
@@ -22,11 +23,14 @@ class Referenced(NamedTuple):
     removed: list[SetAside]
 
 
-def reference_carbons(peaks: list[Peak], named: str | None, mhz: float | None) -> Referenced:
+def reference_carbons(peaks: list[Peak], named: str | None, mhz: float | None, experiment: Experiment) -> Referenced:
     solvent, runs = _find_solvent(peaks, named, mhz)
     if solvent is None:
-        standard = _standard(peaks, 3.0 if named in (None, "D2O") else 1.0)
-        offset = -standard[0].shift if standard and abs(standard[0].shift) < 0.3 else 0.0
+        # A DEPT shows no solvent. Otherwise a spectrum with none is in water, where an axis that
+        # was never referenced puts DSS and TSP near -2.8 ppm.
+        in_water = named == "D2O" or (named is None and not experiment.startswith("DEPT-"))
+        standard = _standard(peaks, 3.3 if in_water else 1.0)
+        offset = -standard[0].shift if standard and (in_water or abs(standard[0].shift) < 0.3) else 0.0
         removed = set_aside("13C", (peak.shift + offset for peak in standard), "TMS, DSS or TSP")
         return Referenced(_moved(peaks, standard, offset), offset, "the standard", named, 0, removed)
 

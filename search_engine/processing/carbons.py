@@ -36,7 +36,6 @@ UNSIGNED = ("DEPT-45", "DEPT-90")
 WEAKEST_PROTONATED, WEAKEST_ALIPHATIC, WEAKEST_QUATERNARY = 0.12, 0.08, 0.04
 WEAKEST_FAR_OUT = 0.2  # where spikes are commoner than carbons
 WEAKEST_IN_DEPT_90 = 0.22  # of the tallest; weaker lines are CH2 and CH3 leaking through
-UNSETTLED = "The shifts do not show which way up the spectrum is phased, so its signs gave no carbon types."
 
 
 def carbon_spectrum(
@@ -86,7 +85,7 @@ def pick_carbons(trace: Trace, keep_minor: bool = False) -> Picked:
     peaks = _lines(trace)
     if not peaks:
         raise no_peaks(trace.experiment)
-    found = reference_carbons(peaks, canonical_name(trace.solvent), trace.mhz)
+    found = reference_carbons(peaks, canonical_name(trace.solvent), trace.mhz, trace.experiment)
     peaks = _with_true_signs(found.peaks, trace.experiment)
     if not peaks:
         raise no_peaks(trace.experiment)
@@ -104,8 +103,6 @@ def pick_carbons(trace: Trace, keep_minor: bool = False) -> Picked:
     spectrum = carbon_spectrum([round(peak.shift, 3) for peak in main], heights, trace.experiment, solvent)
     if found.solvent_sign and not spectrum.protonated_only:
         spectrum = _typed(spectrum, trace.experiment, found.solvent_sign)
-    if has_both_signs(heights) and not spectrum.hydrogens:
-        notes.append(UNSETTLED)
     return Picked(replace(spectrum, window=window_of(trace.ppm, found.offset)), found.offset, removed, notes)
 
 

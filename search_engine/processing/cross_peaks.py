@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from search_engine.errors import InputError
 from search_engine.processing.carbon_types import has_both_signs, hydrogens_from_signs, odd_sign
 from search_engine.processing.peaks import Floats, no_peaks, typical
-from search_engine.processing.picked import MINOR, Picked, set_aside, window_of
+from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside, window_of
 from search_engine.recording import Plane
 from search_engine.solvents import SOLVENTS, canonical_name
 from search_engine.spectrum import Spectrum
@@ -22,6 +22,7 @@ MAX_MAXIMA = 1000
 WEAKEST = 0.08  # of a typical cross peak
 RIDGE = 0.2  # of the tallest peak at the same 1H shift
 EDITED = 0.15  # the least share of a typical peak that shows the weaker sign to be real
+ISOTOPE_SHIFT = 0.25  # ppm by which a proton in place of a deuterium moves the solvent's carbon
 
 
 class CrossPeak(NamedTuple):
@@ -66,6 +67,8 @@ def pick_cross_peaks(plane: Plane, keep_minor: bool = False) -> Picked:
     peaks = [peak for peak in _maxima(plane) if _is_one_bond(peak)]
     peaks = _without_artefacts(peaks, plane)
     solvent = canonical_name(plane.solvent)
+    proton_offset, offset = _offsets(peaks, solvent)
+    peaks = [CrossPeak(peak.proton + proton_offset, peak.carbon + offset, peak.height) for peak in peaks]
     residual = _solvent_peaks(peaks, solvent or "CDCl3")  # little else lies where chloroform does
     standard = [peak for peak in peaks if abs(peak.proton) < 0.12 and abs(peak.carbon) < 2.5]
     removed = set_aside("13C", (peak.carbon for peak in residual), f"the solvent, {solvent or 'CDCl3'}")
@@ -83,7 +86,20 @@ def pick_cross_peaks(plane: Plane, keep_minor: bool = False) -> Picked:
         [round(peak.height / tallest, 5) for peak in main],
         solvent or plane.solvent,
     )
-    return Picked(replace(spectrum, window=window_of(plane.carbon_ppm, 0.0)), removed=removed)
+    notes = referencing_note("1H", proton_offset, solvent) + referencing_note("13C", offset, solvent)
+    return Picked(replace(spectrum, window=window_of(plane.carbon_ppm, offset)), offset, removed, notes)
+
+
+def _offsets(peaks: list[CrossPeak], solvent: str | None) -> tuple[float, float]:
+    """ppm to add to 1H and 13C. A cross peak has no pattern, so the solvent must be named and have no neighbour."""
+    residual = _solvent_peaks(peaks, solvent) if solvent else []
+    if not solvent or len(residual) != 1 or len(SOLVENTS[solvent].protons) != 1:
+        return 0.0, 0.0
+    (found,) = residual
+    if sum(abs(peak.proton - found.proton) < 0.3 and abs(peak.carbon - found.carbon) < 4 for peak in peaks) > 1:
+        return 0.0, 0.0
+    known = SOLVENTS[solvent]
+    return known.protons[0].shift - found.proton, known.carbons[0].shift + ISOTOPE_SHIFT - found.carbon
 
 
 def _step(ppm: Floats) -> float:
@@ -156,7 +172,7 @@ def _without_artefacts(peaks: list[CrossPeak], plane: Plane) -> list[CrossPeak]:
 
 
 def _solvent_peaks(peaks: list[CrossPeak], solvent: str) -> list[CrossPeak]:
-    """The residual solvent's cross peaks. They are no reference: a proton for a deuterium moves the carbon."""
+    """The residual solvent's cross peaks."""
     found = []
     for carbon, proton in zip(SOLVENTS[solvent].carbons, SOLVENTS[solvent].protons, strict=False):
         near = [p for p in peaks if abs(p.proton - proton.shift) < 0.06 and abs(p.carbon - carbon.shift) < 1.6]

@@ -73,12 +73,12 @@ def is_phased(real: NDArray[np.float64]) -> bool:
 
 def with_dispersion(real: NDArray[np.float64]) -> NDArray[np.complex128]:
     """The complex spectrum that belongs to a real one, by the Hilbert transform."""
-    return 2 * np.fft.ifft(np.fft.rfft(real - real.mean()), len(real)).conj() + real.mean()
+    return np.asarray(2 * np.fft.ifft(np.fft.rfft(real - real.mean()), len(real)).conj() + real.mean())
 
 
 def weight_of(signal_to_noise: NDArray[np.float64]) -> NDArray[np.float64]:
     """The concentration of a von Mises distribution for twice a line's phase."""
-    return 1 / (4 * (_LINE_ERROR**2 + (2 / signal_to_noise) ** 2))
+    return np.asarray(1 / (4 * (_LINE_ERROR**2 + (2 / signal_to_noise) ** 2)))
 
 
 def fit_phase(lines: Lines, turns: float, same_sign: float = 0.0) -> Phase:

@@ -31,6 +31,9 @@ SMOOTHING_HZ = 0.4
 RIPPLE = 0.1
 WEAKEST = 0.4  # protons
 NO_COUNTS = "The 1H integrals do not give whole numbers of protons, so the search uses the shifts alone."
+# Integrals are ratios. Of library compounds whose ratios add up to fewer protons, 40% or more have a multiple of them.
+FEWEST_PROTONS = 5.5
+RATIOS_ONLY = "The 1H integrals would fit a symmetric molecule as well, so the search uses the shifts alone."
 PROTIC = ("D2O", "CD3OD")
 
 
@@ -69,8 +72,10 @@ def pick_protons(trace: Trace, keep_minor: bool = False) -> Picked:
 
     minor = [lines for lines in multiplets if 0.1 * weakest < area(lines) < weakest and not keep_minor]
     removed = found.removed + set_aside("1H", map(centre, water), "water") + set_aside("1H", map(centre, minor), MINOR)
-    notes = referencing_note("1H", found.offset, found.standard) + ([] if credible else [NO_COUNTS])
-    spectrum = _spectrum(main, proton if credible and not keep_minor else None, found.solvent or trace.solvent)
+    counted = credible and sum(map(area, main)) / proton > FEWEST_PROTONS
+    notes = referencing_note("1H", found.offset, found.standard)
+    notes += [] if counted else [RATIOS_ONLY if credible else NO_COUNTS]
+    spectrum = _spectrum(main, proton if counted and not keep_minor else None, found.solvent or trace.solvent)
     return Picked(replace(spectrum, window=window_of(trace.ppm, found.offset)), found.offset, removed, notes)
 
 

@@ -30,7 +30,7 @@ def from_echoes(echo: Complex, antiecho: Complex) -> tuple[Complex, Complex]:
 def transform_hsqc(cosine: Complex, sine: Complex, proton: Sweep, carbon: Sweep, solvent: str | None) -> Plane | Unused:
     """`cosine` and `sine` are (increment, point); in both dimensions a line above the carrier turns as exp(+iωt)."""
     # An experiment that was stopped early leaves its last FIDs empty.
-    increments = min(len(np.trim_zeros(cosine.any(axis=1), "b")), _MAX_INCREMENTS)
+    increments = min(len(np.trim_zeros(np.abs(cosine).sum(axis=1), "b")), _MAX_INCREMENTS)
     points = min(cosine.shape[1], _MAX_POINTS, int(proton.group_delay + _LONGEST_FID_SECONDS * proton.hz))
     if increments < _MIN_INCREMENTS or not 0 <= proton.group_delay < points - 32:
         raise InputError("The raw HSQC holds too little data to process. Check that the experiment finished.")
@@ -112,7 +112,7 @@ def _around(plane: Complex, peaks: Peaks) -> Complex:
     """(peak, row, column): a phase turns quickly through a peak, so it is averaged over the top."""
     steps = np.arange(-3, 4)
     rows, columns = peaks[0][:, None, None] + steps[:, None], peaks[1][:, None, None] + steps
-    return plane[rows % plane.shape[0], columns % plane.shape[1]]
+    return np.asarray(plane[rows % plane.shape[0], columns % plane.shape[1]])
 
 
 def _half_angle(products: Complex) -> NDArray[np.float64]:

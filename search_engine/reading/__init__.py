@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from search_engine.errors import InputError
 from search_engine.query import Query
-from search_engine.reading.account import Account, Skipped
+from search_engine.reading.account import Account, Origin, Skipped
 from search_engine.reading.choosing import Chosen, choose
 from search_engine.reading.formats import JSON_QUERY
 from search_engine.reading.gathering import gather
@@ -18,6 +18,7 @@ from search_engine.spectrum import Spectrum
 __all__ = ["Upload", "preload_readers", "read_query", "understand"]
 
 CAUSES_SHOWN = 3
+UNSETTLED = "The shifts do not show which way up the spectrum is phased, so its signs gave no carbon types."
 
 
 def read_query(query: Query, files: Sequence[Upload] = ()) -> Query:
@@ -39,7 +40,8 @@ def understand(query: Query, files: Sequence[Upload] = ()) -> tuple[Query, Accou
     # Where several parts give an option, the caller's wins, then the earliest file's.
     parts = [replace(query, text="", spectra=[]), *gathered.options]
     options = {name: getattr(part, name) for part in reversed(parts) for name in msgspec.to_builtins(part)}
-    return replace(Query(**options), spectra=spectra), Account([each.origin for each in chosen], skipped)
+    origins = [_with_note_on_signs(each.origin, spectrum) for each, spectrum in zip(chosen, spectra, strict=True)]
+    return replace(Query(**options), spectra=spectra), Account(origins, skipped)
 
 
 def preload_readers() -> None:
@@ -58,6 +60,13 @@ def _reconciled(chosen: list[Chosen]) -> list[Spectrum]:
     from search_engine.processing import reconcile
 
     return reconcile(spectra)
+
+
+def _with_note_on_signs(origin: Origin, spectrum: Spectrum) -> Origin:
+    """Only after reconciling is it known whether the signs of a DEPT or APT went unused."""
+    heights = [height or 0.0 for height in spectrum.intensities or [0.0]]
+    is_signed = spectrum.kind == "13C" and origin.format != JSON_QUERY and min(heights) < 0 < max(heights)
+    return replace(origin, notes=[*origin.notes, UNSETTLED]) if is_signed and not spectrum.hydrogens else origin
 
 
 def _why_nothing(skipped: list[Skipped]) -> str:

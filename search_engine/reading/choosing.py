@@ -1,5 +1,6 @@
 """Turns the experiments that were found into peak lists, one for each kind of experiment."""
 
+from statistics import median
 from typing import NamedTuple
 
 from search_engine.errors import InputError
@@ -10,7 +11,10 @@ from search_engine.reading.gathering import Found
 from search_engine.recording import Fid, Plane, Trace
 from search_engine.spectrum import Spectrum
 
-SAME_PEAK = {"13C": 1.0, "HSQC": 1.0, "1H": 0.1}  # ppm
+# ppm by which two lists of one sample may differ: in one peak, and in their referencing.
+SAME_PEAK = {"13C": 0.4, "HSQC": 0.8, "1H": 0.08}
+SAME_REFERENCE = {"13C": 2.0, "HSQC": 2.0, "1H": 0.1}
+SHARED_PEAKS = 0.7  # of the shorter list
 
 
 class Chosen(NamedTuple):
@@ -52,12 +56,13 @@ def _is_bare(spectrum: Spectrum) -> bool:
 
 
 def _belong_together(first: Chosen, second: Chosen) -> bool:
-    """JSON is searched as given. Two different lists, each given directly, may be two regions of one spectrum."""
+    """JSON is searched as given. Two lists, each given directly, may be two regions of one spectrum."""
     pair = first.found, second.found
     if any(each.format == JSON_QUERY for each in pair):
         return True
     are_lists = all(each.direct and isinstance(each.data, Spectrum) for each in pair)
-    return are_lists and pair[0].source != pair[1].source and not _agree(first.spectrum, second.spectrum)
+    lower, upper = sorted((_shifts(first.spectrum), _shifts(second.spectrum)))
+    return are_lists and pair[0].source != pair[1].source and lower[-1] < upper[0]
 
 
 def _preference(found: Found, recorded: set[str]) -> int:
@@ -103,14 +108,28 @@ def _role(spectrum: Spectrum) -> tuple[object, ...]:
     return spectrum.kind, spectrum.protonated_only, bool(types) or signed, bool(types) and only_ch
 
 
+def _shifts(spectrum: Spectrum) -> list[float]:
+    return sorted(spectrum.carbon_shifts or spectrum.proton_shifts)
+
+
 def _agree(first: Spectrum, second: Spectrum) -> bool:
-    fewer, more = sorted((sorted(each.carbon_shifts or each.proton_shifts) for each in (first, second)), key=len)
-    return sum(abs(nearest(more, shift) - shift) <= SAME_PEAK[first.kind] for shift in fewer) >= len(fewer) / 2
+    fewer, more = sorted((_shifts(first), _shifts(second)), key=len)
+    offset = median(nearest(more, shift) - shift for shift in fewer)
+    moved = [shift + offset for shift in fewer] if abs(offset) <= SAME_REFERENCE[first.kind] else fewer
+    shared = sum(abs(nearest(more, shift) - shift) <= SAME_PEAK[first.kind] for shift in moved)
+    return shared >= SHARED_PEAKS * len(fewer)
 
 
 def _repeat(repeat: Chosen, used: Chosen) -> Skipped:
     source, what, other = repeat.found.source, repeat.origin.experiment, used.found.source or "your text"
     if _agree(repeat.spectrum, used.spectrum):
         return Skipped(source, what, f"It repeats the {used.origin.experiment} spectrum that was taken from {other}.")
-    why = f"Its peaks differ from those taken from {other}. If it is another sample, search it by itself."
-    return Skipped(source, what, why, conflicts=True)
+    # Any text in a folder may pass for a list, so such a file cannot stop the search of a recording.
+    is_stray = isinstance(repeat.found.data, Spectrum) and not repeat.found.direct
+    if is_stray and not isinstance(used.found.data, Spectrum):
+        why = f"Its peaks differ from those taken from {other}. If it is another sample, search it by itself."
+        return Skipped(source, what, why, conflicts=True)
+    places = other if source == used.found.source else f"{other} and in {source or 'your text'}"
+    raise InputError(
+        f"Two {what} spectra, in {places}, have different peaks, as if of two samples. Give one sample at a time."
+    )

@@ -23,7 +23,7 @@ _OTHER_EXPERIMENTS = {
     "COSY": r"cosy",
     "TOCSY": r"tocsy|mlev|dipsi|(?<![a-z])sel(ml|di)",
     "ROESY": r"roesy|(?<![a-z])selro",
-    "NOESY": r"noesy(?!.{0,6}1d)|(?<![a-z])selno|noe.?diff|(?<![a-z])(dpfgse|cyclenoe)",
+    "NOESY": r"noesy(?!.{0,6}1d)|(?<![a-z])selno|noe.?(dif|mul)|(?<![a-z])(dpfgse|cyclenoe)",
     "DOSY": r"dosy",
     "J-resolved": r"j.?res(?![a-z]*ult)",
 }
@@ -77,7 +77,7 @@ def _other(name: str) -> Unused | None:
 
 def _selective(program: str) -> Unused | None:
     """A 1D NOE or TOCSY shows a few protons only. Bruker's noesypr1d is a whole spectrum with the water suppressed."""
-    if program.startswith("sel") or re.search(r"(noe|roe|toc)sy.?1d|noe.?diff|dpfgse|cyclenoe", program):
+    if program.startswith("sel") or re.search(r"(noe|roe|toc)sy.?1d|noe.?(dif|mul)|dpfgse|cyclenoe", program):
         return Unused("Selective 1H", "It shows only some of the protons. Give the ordinary 1H spectrum.")
     return None
 

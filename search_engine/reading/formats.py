@@ -52,7 +52,7 @@ def read_file(path: str, content: bytes, nucleus: Nucleus, files: Mapping[str, b
 
         return Contents("JEOL", read_jeol(content))
     if is_zip(content):
-        return _read_office_file(content, name)
+        return _read_office_file(content, name, nucleus)
     if name in _VENDOR_FILES:
         raise InputError("This is one file of a spectrometer's folder. Give the whole folder, or a zip of it.")
     text = text_of(content)
@@ -82,18 +82,18 @@ def _read_typed(text: str, name: str, nucleus: Nucleus) -> Contents:
     from search_engine.reading.journal import looks_like_journal, read_journal
 
     if looks_like_journal(text):
-        return Contents(JOURNAL, read_journal(text))
+        return Contents(JOURNAL, read_journal(text, nucleus))
     from search_engine.reading.tables import read_table_text
 
     return Contents("list or table", read_table_text(text, name, nucleus))
 
 
-def _read_office_file(content: bytes, name: str) -> Contents:
+def _read_office_file(content: bytes, name: str, nucleus: Nucleus) -> Contents:
     if b"xl/workbook" not in content:
         raise InputError("Of office documents, only .xlsx is read. Copy the NMR data and paste it into the box.")
     from search_engine.reading.tables import read_workbook
 
-    return Contents("workbook", read_workbook(content, name))
+    return Contents("workbook", read_workbook(content, name, nucleus))
 
 
 def _read_xml(text: str, content: bytes, name: str, nucleus: Nucleus) -> Contents:

@@ -24,6 +24,7 @@ _NUMBER_TYPES = {
     "float32": "<f4",
     "integer32": "<i4",
     "complex32int": "<i4",
+    "class java.lang.integer": ">i4",  # from the first converter, which was written in Java
 }
 _REMEDY = "Export the processed spectrum as JCAMP-DX, or give the spectrometer's own files."
 
@@ -90,6 +91,9 @@ def _fid(root: Element, experiment: Experiment, solvent: str | None) -> Fid | No
     sweep, offset, delay = (
         _number(_attribute(root, tag, "value")) for tag in ("sweepWidth", "irradiationFrequencyOffset", "groupDelay")
     )
+    basic = _mhz(root, "effectiveExcitationField")  # where some converters put Bruker's BF1
+    if not offset and mhz and basic and 0 < mhz / basic - 1 < 2e-4:
+        offset = (mhz - basic) * 1e6
     is_bruker = any("bruker" in one.get("name", "").lower() for one in root.iterfind(".//{*}cvParam"))
     if array is None or not is_bruker or not mhz or not sweep or not offset:
         return None

@@ -1,4 +1,4 @@
-"""Checks the points and axes that an exchange format holds, and makes recordings of them."""
+"""Checks the points and axes that a file holds, and makes recordings of them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,15 @@ def plane_of(
     _check_values(intensity)
     (rows, down), (columns, across) = _ascending(carbon, intensity.shape[0]), _ascending(proton, intensity.shape[1])
     return Plane(rows, columns, intensity[::down, ::across].astype(np.float32), mhz, solvent)
+
+
+def plane_by_frequency(
+    ends: tuple[Ends, Ends], intensity: NDArray[np.float64], mhz: tuple[float, float], solvent: str | None
+) -> Plane:
+    """Either axis may be the carbon: it has the lower frequency."""
+    if mhz[0] < mhz[1]:
+        return plane_of(ends[0], ends[1], intensity, mhz[1], solvent)
+    return plane_of(ends[1], ends[0], intensity.T, mhz[0], solvent)
 
 
 def checked_fid(fid: Fid) -> Fid:

@@ -56,6 +56,14 @@ def test_the_standard_and_impurities_are_set_aside_but_a_mixture_keeps_its_minor
     assert pick(trace, keep_minor=True).spectrum.shifts == pytest.approx(sorted([*SHIFTS, 29.7]), abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("experiment", "named", "offset"), [("13C", "D2O", 2.9), ("13C", None, 2.9), ("DEPT-45", None, 0)]
+)
+def test_an_unreferenced_spectrum_in_water_is_moved_to_its_standard(experiment, named, offset):
+    picked = pick(synthetic(experiment, [*COMPOUND, (0, 1)], named, error=-2.9))
+    assert picked.offset == pytest.approx(offset, abs=0.01)
+
+
 def test_truncation_wiggles_are_no_lines():
     ppm = np.linspace(0, 200, 65536)
     intensity = sum(np.sinc((ppm - shift) * 25) for shift in (20, 60, 130))
@@ -133,23 +141,30 @@ def test_equal_integrals_give_no_counts():
     assert pick(synthetic("1H", [(3.7, 1), (6.8, 1)], noise=0.0005)).spectrum.counts is None
 
 
+def test_few_protons_give_no_counts_because_the_molecule_may_be_symmetric():
+    picked = pick(synthetic("1H", ETHYL_CINNAMATE[:7], noise=0.0005))  # an ethyl group, or two
+    assert picked.spectrum.counts is None
+    assert "symmetric" in picked.notes[-1]
+
+
 def test_a_table_of_lines_is_grouped():
     spectrum = proton_spectrum(*zip(*ETHYL_CINNAMATE, strict=True), mhz=400)
     assert (spectrum.shifts, spectrum.counts) == (pytest.approx([1.33, 4.26, 6.44, 7.69]), None)
 
 
-def test_an_hsqc_plane_gives_one_peak_for_each_multiplet_and_none_for_ridge_or_solvent():
+@pytest.mark.parametrize("error", [0, 0.9])
+def test_an_hsqc_plane_is_referenced_and_gives_one_peak_for_each_multiplet_and_none_for_ridge_or_solvent(error):
     carbon, proton = np.linspace(0, 160, 512), np.linspace(0, 9, 1024)
     random = np.random.default_rng(0)
     intensity = random.normal(0, 0.005, (512, 1024))
     intensity += np.outer(random.normal(0, 0.1, 512), np.exp(-(((proton - 1.2) / 0.01) ** 2)))
-    peaks = [(1.2, 14, 3), (4.08, 61, -0.5), (4.11, 61, -0.5), (7.4, 128, 1), (7.26, 77.3, 1)]
+    peaks = [(1.2, 14, 3), (4.08, 61, -0.5), (4.11, 61, -0.5), (7.4, 128, 1), (7.26, 77.4, 1)]
     for h, c, height in peaks:
         intensity += height * np.outer(np.exp(-(((carbon - c) / 0.5) ** 2)), np.exp(-(((proton - h) / 0.01) ** 2)))
-    spectrum = pick(Plane(carbon, proton, intensity.astype(np.float32), 400, "CDCl3")).spectrum
+    spectrum = pick(Plane(carbon + error, proton + error / 20, intensity.astype(np.float32), 400, "CDCl3")).spectrum
     assert spectrum.proton_shifts == pytest.approx([1.2, 4.095, 7.4], abs=0.01)
     assert spectrum.carbon_shifts == pytest.approx([14, 61, 128], abs=0.1)
-    assert (spectrum.hydrogens, spectrum.window) == ([ODD, 2, ODD], (0, 160))
+    assert (spectrum.hydrogens, spectrum.window) == ([ODD, 2, ODD], pytest.approx((0, 160), abs=0.1))
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

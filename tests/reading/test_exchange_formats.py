@@ -187,3 +187,13 @@ def test_real_files_fit_their_compounds(shared):
     assert [len(part.shifts) for part in cytisine if getattr(part, "kind", "") == "13C"] == [11]
     coumarin = read_nmrium(json.loads((files / "nmrium/coumarin_solved.json").read_bytes()), {})
     assert {part.kind: len(part.shifts) for part in coumarin if hasattr(part, "kind")} == {"1H": 6, "13C": 9, "HSQC": 6}
+
+
+def test_an_nmrml_fid_from_the_java_converter_has_big_endian_integers_and_no_offset():
+    values = np.arange(1, 401)
+    content = f"""<nmrML><cvParam name="Bruker NMR instrument"/><acquisitionNucleus name="hydrogen atom"/>
+        <effectiveExcitationField value="500.0"/><irradiationFrequency value="500.00235"/><sweepWidth value="7000"/>
+        <fidData byteFormat="class java.lang.Integer">{base64.b64encode(values.astype(">i4")).decode()}</fidData>
+        </nmrML>"""
+    (fid,) = read_nmrml(content.encode())
+    assert (fid.centre_ppm, fid.signal[1]) == (pytest.approx(4.7, abs=0.001), 3 + 4j)

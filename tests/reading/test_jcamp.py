@@ -160,6 +160,11 @@ def test_a_fid_has_its_line_on_the_right_side_of_the_carrier(records, ppm):
     assert read.group_delay == 68
 
 
+@pytest.mark.parametrize("records", ["##$BF1= 100\n##$O1= 10000", "##$SF= 100\n##$O1P= 100"])
+def test_a_fids_carrier_may_be_given_as_an_offset(records):
+    assert read_jcamp(fid(records))[0].centre_ppm == pytest.approx(100)
+
+
 def test_an_hsqc_has_its_peak_in_place_and_an_hmbc_is_set_aside():
     [read] = read_jcamp(plane())
     row, column = np.unravel_index(read.intensity.argmax(), read.intensity.shape)

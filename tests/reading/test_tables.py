@@ -283,6 +283,22 @@ def test_a_workbook_of_mnova_tables():
     assert (found["13C"].shifts, found["HSQC"].shifts) == ([171.2, 60.5], PAIRS)
 
 
+def test_the_chosen_nucleus_settles_only_a_sheet_that_names_none():
+    rows = [["ppm"], [7.2], [3.1]]
+    assert read_workbook(workbook(a=rows), nucleus="13C")[0].kind == "13C"
+    assert read_workbook(workbook(proton=rows), nucleus="13C")[0].kind == "1H"
+
+
+def test_a_row_without_its_shift_is_named():
+    spectrum, unused = read_table_text("ppm,intensity\n14.2,1\nn/a,2\n60.5,1")
+    assert (spectrum.shifts, unused.what) == ([14.2, 60.5], "Line 3")
+
+
+def test_carbon_types_are_read_as_the_results_page_words_them():
+    text = "Use\t¹³C (ppm)\tType\n\t171.4\tUnknown\n\t60.5\tC or CH₂\n\t14.2\tCH or CH₃"
+    assert one(text).hydrogens == [None, [0, 2], [1, 3]]
+
+
 def test_bad_workbooks_name_the_cause():
     with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(21_000_000))

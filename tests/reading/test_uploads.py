@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from search_engine.errors import InputError
 from search_engine.query import Query
-from search_engine.reading import Upload, understand
+from search_engine.reading import UNSETTLED, Upload, understand
 from search_engine.reading.account import outline_of
 from search_engine.reading.text import text_of
 from search_engine.reading.uploads import uploads_from
@@ -58,14 +58,47 @@ def test_an_experiment_reads_the_same_however_it_is_packed(packing):
 
 def test_an_archive_makes_one_query_and_names_what_it_leaves_out():
     files = bruker_folder("10") | bruker_folder("11") | bruker_folder("12", nucleus="31P")
-    files |= bruker_folder("13", {33.0: 1, 44.0: 1, 130.0: 1})
+    files |= {"other.txt": b"33.0 44.0 130.0"}
     files |= {"1h.txt": b"1.26 2.05 4.12", "report.pdf": b"%PDF-1.4", "README.txt": b"25.0 30.0"}
     spectra, account = read({"a.zip": zipped(files)})
     assert spectra == [SHIFTS, [1.26, 2.05, 4.12]]
     why = {each.source.removeprefix("a.zip/"): each.why for each in account.skipped}
-    assert why.keys() == {"11", "12", "13", "report.pdf", "README.txt"}
+    assert why.keys() == {"11", "12", "other.txt", "report.pdf", "README.txt"}
     assert "repeats" in why["11"]
-    assert [each.source for each in account.skipped if each.conflicts] == ["a.zip/13"]
+    assert [each.source for each in account.skipped if each.conflicts] == ["a.zip/other.txt"]
+
+
+ETHYL_PROPIONATE = {9.2: 1, 14.3: 1, 27.7: 1, 60.3: 1, 174.4: 1}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        bruker_folder("10") | bruker_folder("20", ETHYL_PROPIONATE),
+        bruker_folder("10") | {"a.txt": b"9.2 14.3 27.7 60.3 174.4"},
+        {"a.txt": LIST, "b.txt": b"9.2 14.3 27.7 60.3 174.4"},
+        {"s/a.txt": LIST, "s/b.txt": b"33.0 44.0 130.0"},
+    ],
+)
+def test_two_samples_are_refused(files):
+    with pytest.raises(InputError, match="as if of two samples"):
+        read(files)
+
+
+def test_two_regions_of_one_spectrum_are_both_used_and_another_referencing_is_no_other_sample():
+    assert read({"a": b"14.2 21.0 60.5", "b": b"128.5 171.4"})[0] == [[14.2, 21.0, 60.5], [128.5, 171.4]]
+    assert len(read({"a": LIST, "b": b"15.4 22.2 61.7 172.6"})[0]) == 1
+
+
+def test_the_chosen_nucleus_reaches_journal_text():
+    query, _ = understand(Query(text="δ 14.5 (br), 7.2, 3.1", nucleus="13C"))
+    assert [spectrum.kind for spectrum in query.spectra] == ["13C"]
+
+
+def test_unused_signs_are_noted_only_if_no_other_experiment_settles_them():
+    dept = {"dept135.csv": b"ppm,intensity\n33.6,1\n45.0,-1"}
+    assert read(dept)[1].spectra[0].notes == [UNSETTLED]
+    assert read(dept | {"dept90.csv": b"ppm,intensity\n33.6,1"})[1].spectra[0].notes == []
 
 
 def test_a_typed_list_is_preferred_to_the_same_experiment_in_a_file():

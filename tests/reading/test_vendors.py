@@ -10,7 +10,10 @@ from hypothesis import strategies as st
 from scipy.signal import find_peaks
 
 from search_engine.errors import InputError
+from search_engine.processing import pick
 from search_engine.processing.fid import transform
+from search_engine.processing.fourier import Sweep
+from search_engine.processing.raw_hsqc import transform_hsqc
 from search_engine.reading.vendors import bruker_group_delay, read_jeol, read_vendor_folders
 from search_engine.recording import Fid, Plane, Trace, Unused
 from tests.reading import spectrometers as make
@@ -128,6 +131,30 @@ def test_what_cannot_be_searched_is_named(files, words):
 def test_damaged_data_is_refused_with_its_cause(files, words):
     with pytest.raises(InputError, match=words):
         parts_of(files)
+
+
+@pytest.mark.parametrize("ending", [b"\r", b"\r\n"])
+def test_a_procpar_may_have_any_line_ending(ending):
+    files = make.varian()
+    assert lines(only(files | {"procpar": files["procpar"].replace(b"\n", ending)})) == pytest.approx(
+        lines(only(files))
+    )
+
+
+def test_an_hsqc_whose_peaks_agree_on_no_phase_is_used_as_a_magnitude():
+    pairs = [(1.0, 20), (2.0, 35), (2.7, 45), (3.5, 60), (4.4, 75), (5.5, 100), (6.6, 115), (7.5, 130)]
+    phases = np.exp(1j * np.array([0, 1.5, 0.1, 0.9, 2.4, 1.4, 0.2, 1.9]))
+    time = np.arange(64)[:, None] / 16_000
+    cosine, sine = (
+        sum(
+            wave(2 * np.pi * (carbon - 80) * 100 * time) * make.decay({proton: phase}, 4000, 256, 400, 5, noise=0)
+            for (proton, carbon), phase in zip(pairs, phases, strict=True)
+        )
+        for wave in (np.cos, np.sin)
+    )
+    plane = transform_hsqc(cosine, sine, Sweep(4000, 400, 5), Sweep(16_000, 100, 80), None)
+    assert min(height_at(plane, *pair) for pair in pairs) > 0.7
+    assert pick(plane).spectrum.hydrogens is None
 
 
 def test_the_dept_angle_comes_from_the_parameters():

@@ -46,8 +46,8 @@ def test_a_folder_is_searched_accounted_for_and_kept(client, starter):
     assert {path: kept.read(path) for path in kept.namelist()} == files
 
 
-def test_a_folder_with_two_samples_gets_a_warning_beside_the_verdict(client, starter):
-    url = post_folder(client, bruker_folder("s/10") | bruker_folder("s/20", {33.0: 1, 44.0: 1, 130.0: 1})).url
+def test_a_stray_list_of_another_sample_gets_a_warning_beside_the_verdict(client, starter):
+    url = post_folder(client, bruker_folder("s/10") | {"s/a.txt": b"33.0 44.0 130.0"}).url
     run_search(Search.objects.get().id)
     assert "more than one sample" in client.get(url).context["reply"]["notes"][0]
 

@@ -47,7 +47,7 @@ def read_trace(block: Block, experiment: Experiment, solvent: str | None) -> Tra
 
 def read_fid(block: Block, experiment: Experiment, solvent: str | None) -> Fid:
     """Bruker's parameters, which benchtop makers write too, are the only ones that fix the sense of a FID's axis."""
-    carrier, zero = block.number("$SFO1"), _zero_frequency(block)
+    carrier, zero = _carrier_frequency(block), _zero_frequency(block)
     if len(block.pages) != 2 or not carrier or not zero or block.number("$AQMOD") in (0, 2):
         raise InputError(
             "This JCAMP-DX FID lacks what is needed to give it a ppm axis. "
@@ -154,6 +154,14 @@ def _check_spacing(block: Block, ends: Ends, count: int) -> None:
     rounding = 10.0 ** -len(block.text("DELTAX").partition(".")[2])
     if step and abs(step - width / max(count - 1, 1)) > max(0.05 * step, rounding):
         raise InputError(f"The JCAMP-DX file contradicts itself: DELTAX does not fit FIRSTX and LASTX. {REMEDY}")
+
+
+def _carrier_frequency(block: Block) -> float | None:
+    """$SFO1, or what it is made of: the basic frequency and an offset in Hz or ppm."""
+    basic, hz, ppm = block.number("$BF1", "$SF"), block.number("$O1"), block.number("$O1P")
+    if (stated := block.number("$SFO1")) or not basic:
+        return stated
+    return basic + hz / 1e6 if hz else basic * (1 + ppm / 1e6) if ppm else None
 
 
 def _zero_frequency(block: Block) -> float | None:

@@ -30,8 +30,10 @@ _CARBON_TYPES: dict[str, Hydrogens] = {
     **dict.fromkeys(["ch2", "och2", "nch2", "t"], 2),
     **dict.fromkeys(["ch3", "och3", "nch3", "me", "ome", "q"], 3),
     **{spelling: [1, 3] for spelling in ("ch/ch3", "ch3/ch")},
+    "c/ch2": [0, 2],
 }
-_BLANKS = {"", "-", "--", "none", "n/a", "na", "nd", "n.d.", "n.o.", "null", "?", "/"}
+MISSING = {"none", "n/a", "na", "nd", "n.d.", "n.o.", "null", "?"}
+_BLANKS = {"", "-", "--", "/", *MISSING}
 
 
 class Row(NamedTuple):
@@ -111,7 +113,7 @@ def without_couplings(text: str) -> str:
 def carbon_type_in(cell: str) -> Hydrogens:
     """From "CH2", "38.5, CH2" or "38.5 (t)". A letter beside a coupling constant describes that coupling instead."""
     cell = cell[:MAX_CELL]
-    words = re.findall(r"[^\W\d][\w=/]*", cell.lower().replace("₂", "2").replace("₃", "3"))
+    words = re.findall(r"[^\W\d][\w=/]*", cell.lower().replace(" or ", "/").replace("₂", "2").replace("₃", "3"))
     is_coupled = bool(re.search(r"J|Hz|[dtq][ ,(]+\d", cell))
     known = [word for word in words if word in _CARBON_TYPES and not (is_coupled and word in "sdtq")]
     # A lone small "c" is a footnote mark, and "C-4" an assignment.

@@ -58,7 +58,7 @@ def read_peak_table(table: Table, nucleus: Nucleus | None) -> list[Spectrum | Un
     if not indices:
         raise InputError("The table's column of shifts is empty.")
     if len(indices) == 1:
-        return [_one_nucleus(columns, indices[0], nucleus)]
+        return [_one_nucleus(columns, indices[0], nucleus), *_missing(table, indices[0])]
     carbons = [i for i in indices if columns.roles[i] == "13C"]
     carbons = carbons or [i for i in indices if columns.roles[i] == "shift" and columns.highest(i) > HIGHEST_PROTON]
     if not carbons and len(indices) == 2:
@@ -69,7 +69,13 @@ def read_peak_table(table: Table, nucleus: Nucleus | None) -> list[Spectrum | Un
     protons = [index for index in indices if index not in carbons]
     if len(carbons) != 1 or not (len(protons) == 1 or _are_geminal(table, protons)):
         raise several_compounds()
-    return [*_two_nuclei(columns, carbons[0], protons)]
+    return [*_two_nuclei(columns, carbons[0], protons), *_missing(table, carbons[0])]
+
+
+def _missing(table: Table, index: int) -> list[Unused]:
+    """Rows that say that a shift is unknown: the list is shorter than the compound's."""
+    rows = sorted(row for row in (*table.rows, *table.interruptions) if row.cell(index).lower() in cells.MISSING)
+    return [Unused(f"Line {row.line}", f"It has “{row.cell(index)}” in place of a shift.") for row in rows[:5]]
 
 
 def as_experiment(spectrum: Spectrum, experiment: Experiment | Unused | None) -> Spectrum:

@@ -10,6 +10,7 @@ from search_engine.reading.tables.cells import TO_ASCII, Row, excerpt
 from search_engine.reading.tables.headers import experiment_named
 from search_engine.reading.tables.parts import TablePart, read_table
 from search_engine.reading.tables.sections import MAX_COLUMNS, MAX_TABLES, Table, find_tables, is_header
+from search_engine.reading.tables.shift_list import Nucleus
 from search_engine.recording import Unused
 from search_engine.spectrum import Spectrum
 
@@ -19,13 +20,13 @@ MAX_CELLS = 3_000_000
 IGNORED_SHEETS = ("molecule", "structure", "smiles")  # a search ranks by the spectrum alone
 
 
-def read_workbook(content: bytes, name: str = "") -> list[TablePart]:
+def read_workbook(content: bytes, name: str = "", nucleus: Nucleus | None = None) -> list[TablePart]:
     parts: list[TablePart] = []
     sheets = {title: rows for title, rows in _load(content).items() if rows}
     for title, rows in sheets.items():
         try:
             for table in find_tables(rows, [title, name.rpartition("/")[2]]):
-                parts += _read_sheet_table(table, title, is_alone=len(sheets) == 1)
+                parts += _read_sheet_table(table, title, nucleus, is_alone=len(sheets) == 1)
         except InputError as error:
             raise InputError(f"Sheet “{excerpt(title)}”: {error}") from None
     if not parts:
@@ -34,11 +35,11 @@ def read_workbook(content: bytes, name: str = "") -> list[TablePart]:
     return parts
 
 
-def _read_sheet_table(table: Table, title: str, is_alone: bool) -> list[TablePart]:
+def _read_sheet_table(table: Table, title: str, nucleus: Nucleus | None, is_alone: bool) -> list[TablePart]:
     """Among several sheets, one that nothing marks as NMR data may hold masses or yields."""
     is_marked = table.header or table.experiment or any(is_header(row.cells) for row in table.titles)
     if is_alone or is_marked:
-        return read_table(table, None)
+        return read_table(table, None if table.experiment else nucleus)
     return [Unused(f"Sheet “{excerpt(title)}”", "If it holds shifts, put a header such as “13C” or “1H” above them.")]
 
 

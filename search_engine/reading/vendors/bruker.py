@@ -13,7 +13,7 @@ from search_engine.processing.fourier import Sweep
 from search_engine.processing.phase import is_phased, phased, with_dispersion
 from search_engine.processing.raw_hsqc import EXPORT_PROCESSED, NON_UNIFORM, from_echoes, transform_hsqc
 from search_engine.reading.experiments import experiment_of
-from search_engine.reading.vendors.axes import plane_of, ppm_axis
+from search_engine.reading.sampled import Ends, check_points, plane_by_frequency, trace_of
 from search_engine.reading.vendors.binary import Parameters, complex_points, finite, numbers, untiled
 from search_engine.reading.vendors.digital_filter import bruker_group_delay
 from search_engine.recording import Experiment, Fid, Plane, Recording, Trace, Unused
@@ -22,7 +22,6 @@ _STATES, _STATES_TPPI, _ECHO_ANTIECHO = 4, 5, 6  # FnMODE
 _MAGNITUDE_MODES = (2, 3)  # PH_mod
 _BLOCK_BYTES = 1024  # each FID of a ser file starts on such a boundary
 _MAX_REFERENCE_SHIFT = 30e-6
-_MAX_SPECTRUM_POINTS = 2**21
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,10 @@ class _Dimension:
     def is_reversed(self) -> bool:
         return self.processed.text("REVERSE") in ("yes", "1")
 
-    def axis(self) -> NDArray[np.float64]:
+    def ends(self) -> Ends:
         points, first = self.processed.count("SI"), self.processed.number("OFFSET")
         width = self.processed.positive("SW_p") / self.processed.positive("SF")
-        return ppm_axis(first, first - width * (points - 1) / points, points)
+        return first, first - width * (points - 1) / points
 
     def sweep(self) -> Sweep:
         # SF carries the chemist's referencing, unless it is left over from another nucleus or magnet.
@@ -119,11 +118,10 @@ def _processed_values(content: bytes, parameters: Parameters, count: int, name: 
 
 
 def _trace(content: bytes, direct: _Dimension, experiment: Experiment) -> Trace:
-    if (points := direct.processed.count("SI")) > _MAX_SPECTRUM_POINTS:
-        raise InputError(f"The 1r file has {points:,} points; the limit is {_MAX_SPECTRUM_POINTS:,}. Use a smaller SI.")
+    check_points(points := direct.processed.count("SI"))
     values = _processed_values(content, direct.processed, points, "1r")
     solvent = direct.acquired.text("SOLVENT") or None
-    return Trace(experiment, direct.axis(), values[::-1], direct.processed.positive("SF"), solvent)
+    return trace_of(experiment, direct.ends(), values, direct.processed.positive("SF"), solvent)
 
 
 def _raw_rows(content: bytes, direct: _Dimension, rows: int, name: str) -> NDArray[np.complex128]:
@@ -165,7 +163,7 @@ def _plane(content: bytes, direct: _Dimension, indirect: _Dimension) -> Plane:
     tile = int(rows.optional("XDIM") or shape[0]), int(columns.optional("XDIM") or shape[1])
     stored = untiled(_processed_values(content, columns, shape[0] * shape[1], "2rr"), shape, tile, "2rr")
     mhz = rows.positive("SF"), columns.positive("SF")
-    return plane_of(stored, (indirect.axis(), direct.axis()), mhz, direct.acquired.text("SOLVENT") or None)
+    return plane_by_frequency((indirect.ends(), direct.ends()), stored, mhz, direct.acquired.text("SOLVENT") or None)
 
 
 def _raw_hsqc(content: bytes, direct: _Dimension, indirect: _Dimension) -> Plane | Unused:

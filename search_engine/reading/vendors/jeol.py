@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from search_engine.errors import InputError
 from search_engine.processing.raw_hsqc import EXPORT_PROCESSED
 from search_engine.reading.experiments import experiment_of
-from search_engine.reading.vendors.axes import plane_of, ppm_axis
+from search_engine.reading.sampled import Ends, plane_by_frequency, trace_of
 from search_engine.reading.vendors.binary import Parameters, finite, numbers, untiled
 from search_engine.reading.vendors.digital_filter import jeol_group_delay
-from search_engine.recording import Experiment, Fid, Plane, Recording, Trace, Unused
+from search_engine.recording import Experiment, Fid, Plane, Recording, Unused
 
 MAGIC = b"JEOL.NMR"
 _HEADER_BYTES, _PARAMETER_BYTES, _MAX_PARAMETERS = 1360, 64, 10_000
@@ -31,9 +31,9 @@ class _Axis(NamedTuple):
     stop: float
     mhz: float
 
-    def ppm(self) -> NDArray[np.float64]:
+    def ends(self) -> Ends:
         scale = self.mhz if self.unit == _HERTZ else 1.0
-        return ppm_axis(self.start / scale, self.stop / scale, self.used.stop - self.used.start)
+        return self.start / scale, self.stop / scale
 
 
 def read_jeol(content: bytes) -> list[Recording | Unused]:
@@ -53,7 +53,7 @@ def read_jeol(content: bytes) -> list[Recording | Unused]:
     if x.unit not in (_PPM, _HERTZ):
         raise InputError("The .jdf file's axis is not in ppm, Hz or seconds. Give the FID as it was recorded.")
     real = _values(content, x.stored)[x.used]
-    return [Trace(experiment, x.ppm(), real[::-1], x.mhz, solvent)]
+    return [trace_of(experiment, x.ends(), real, x.mhz, solvent)]
 
 
 def _byte_order(content: bytes) -> str:
@@ -116,4 +116,4 @@ def _hsqc(content: bytes, x: _Axis, y: _Axis, solvent: str | None) -> Plane | Un
     if not x.unit == y.unit == _PPM or tile is None:
         return EXPORT_PROCESSED
     stored = untiled(_values(content, x.stored * y.stored), (y.stored, x.stored), (tile, tile), ".jdf")
-    return plane_of(stored[y.used, x.used], (y.ppm(), x.ppm()), (y.mhz, x.mhz), solvent)
+    return plane_by_frequency((y.ends(), x.ends()), stored[y.used, x.used], (y.mhz, x.mhz), solvent)

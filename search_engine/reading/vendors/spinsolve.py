@@ -20,7 +20,8 @@ _COMPLEX, _COMPLEX_AFTER_AXIS = 501, 504
 
 def read_spinsolve(files: Mapping[str, bytes], folder: str) -> list[Recording | Unused]:
     """`files` are named from the experiment's folder."""
-    entries = re.findall(r"(?m)^(\w{1,60})[ \t]{0,60}=(.*)", files.get("acqu.par", b"").decode("latin-1"))
+    text = b"\n".join(files.get("acqu.par", b"").splitlines()).decode("latin-1")
+    entries = re.findall(r"(?m)^(\w{1,60})[ \t]{0,60}=(.*)", text)
     acqu = Parameters("acqu.par", dict(entries))
     name = next((name for name in ("data.2d", "data.1d", "fid.1d") if name in files), None)
     if name is None:

@@ -41,7 +41,8 @@ def read_varian(files: Mapping[str, bytes], folder: str) -> list[Recording | Unu
 
 def _parameters(content: bytes) -> Parameters:
     """An entry is a line with a name and ten attributes, then a line with a count and the values."""
-    entries = re.findall(r"(?m)^(\w{1,40})(?: \S{1,30}){10} ?\r?\n\d{1,9} (.*)", content.decode("latin-1"))
+    text = b"\n".join(content.splitlines()).decode("latin-1")
+    entries = re.findall(r"(?m)^(\w{1,40})(?: \S{1,30}){10} ?\n\d{1,9} (.*)", text)
     return Parameters("procpar", dict(entries))
 
 

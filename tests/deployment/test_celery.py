@@ -61,13 +61,19 @@ def running_search(site, label):
 
 
 @pytest.mark.parametrize("broker_name", ["redis", "rabbitmq"])
-def test_a_message_wakes_a_worker(broker_name, request, postgresql, tmp_path):
+def test_a_message_wakes_a_worker_even_one_that_lost_a_process_before_it_connected(
+    broker_name, request, postgresql, tmp_path
+):
     (tmp_path / "messages_only.py").write_text(MESSAGES_ONLY)
     broker = request.getfixturevalue(broker_name)
     with Cluster(tmp_path, postgresql.new_database(), broker, PYTHONPATH=tmp_path) as cluster:
         cluster.nmrsite("prepare")
-        cluster.start_celery_worker(processes=1, app="messages_only")
-        site = cluster.start_web()
+        broker.send_signal(signal.SIGSTOP)
+        worker, site = cluster.start_celery_worker(processes=1, app="messages_only"), cluster.start_web()
+        eventually(cluster.is_healthy)
+        worker.children()[0].kill()
+        eventually(lambda: not cluster.is_healthy())
+        broker.send_signal(signal.SIGCONT)
         eventually(cluster.is_healthy)
         assert [site.best_name(ETHYL_ACETATE) for _ in range(3)] == ["ethyl acetate"] * 3
 
@@ -97,7 +103,7 @@ def test_searches_that_hang_hoard_or_kill_fail_with_a_message_and_others_go_on(c
     assert "3 attempts" in replies["die"]["error"]
     assert replies["sound"]["status"] == "done"
     log = cluster.celery_workers[0].log
-    assert f"search={searches['die']['id']} is queued again: its worker ended" in log.read_text()
+    assert log.read_text().count(f"search={searches['die']['id']} is queued again: its worker ended") == 2
     eventually(lambda: f"search={searches['hang']['id']} worker=" in log.read_text(), 10)
 
 

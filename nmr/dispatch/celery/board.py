@@ -6,6 +6,7 @@ import socket
 from multiprocessing.sharedctypes import RawArray, RawValue
 
 MAX_PROCESSES = 1024
+POOL_NAME = f"{socket.gethostname()[:100]}:{os.getpid()}:"  # set in the main process, and inherited
 
 
 class Desk(ctypes.Structure):
@@ -23,7 +24,7 @@ stopping = RawValue(ctypes.c_bool)
 
 
 def worker_name(pid: int) -> str:
-    return f"{socket.gethostname()}:{pid}"
+    return f"{POOL_NAME}{pid}"
 
 
 def take_desk(number: int) -> Desk:

@@ -1,27 +1,26 @@
 """Workers report through the database, so /healthz and the status page never wait for the broker."""
 
-import os
 from datetime import timedelta
 
 import msgspec
 from django.db.models.functions import Now
 
 from nmr.dispatch import WorkerState
-from nmr.dispatch.celery.board import worker_name
+from nmr.dispatch.celery.board import POOL_NAME
 from nmr.models.heartbeats import Heartbeat
 
 SILENCE = timedelta(seconds=5)  # by the database's clock; a worker that is silent for longer counts as gone
 
 
 def beat(processes: list[WorkerState]) -> None:
-    name, report = worker_name(os.getpid()), {"seen": Now(), "processes": msgspec.to_builtins(processes)}
-    if not Heartbeat.objects.filter(name=name).update(**report):
+    report = {"seen": Now(), "processes": msgspec.to_builtins(processes)}
+    if not Heartbeat.objects.filter(name=POOL_NAME).update(**report):
         Heartbeat.objects.filter(seen__lt=Now() - SILENCE).delete()
-        Heartbeat.objects.create(name=name, **report)
+        Heartbeat.objects.create(name=POOL_NAME, **report)
 
 
 def sign_off() -> None:
-    Heartbeat.objects.filter(name=worker_name(os.getpid())).delete()
+    Heartbeat.objects.filter(name=POOL_NAME).delete()
 
 
 def workers() -> list[WorkerState] | None:

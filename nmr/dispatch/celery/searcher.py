@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db import close_old_connections, connection, reset_queries
 
 from nmr.dispatch.celery import board
+from nmr.dispatch.memory import cap_memory
 from nmr.jobs import run_due_jobs
 from nmr.references import warm_up
 from nmr.searching import run_search
@@ -32,10 +33,13 @@ class Searcher:
 
     def poll(self) -> None:
         """Makes up for lost messages, and follows changes to the libraries before a search needs them."""
-        with self.turn:
+        if not self.desk.ready:
             warm_up()
+            cap_memory()  # only now, as building an index may take more than a search does
             self.desk.ready = True
         self.empty_queue()
+        with self.turn:
+            warm_up()
 
     def empty_queue(self) -> None:
         """The table says which search is next, not the broker, where a batch would stand before a person."""

@@ -21,10 +21,11 @@ logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.5
 GRACE_SECONDS = 2  # for a cancelled search to end by itself, which is cheaper than starting a new process
 
+Pool = list[tuple[psutil.Process, board.Desk]]
+
 
 class Upkeep:
     def __init__(self) -> None:
-        self.pids: set[int] = set()
         self.not_held_since: dict[tuple[int, bytes], float] = {}
         self.stepping = threading.Lock()
 
@@ -38,7 +39,7 @@ class Upkeep:
             try:
                 pool = _pool()
                 self.end_suspended(pool)  # before any write, since such a process may hold a lock in the database
-                self.release_dead(pool)
+                self.release_dead()
                 self.end_stuck(pool)
                 requeue_expired()
                 beat([_state(process, desk) for process, desk in pool])
@@ -46,20 +47,20 @@ class Upkeep:
                 if connection.vendor == "sqlite":  # its connections do not survive a fork, even unused
                     connection.close()
 
-    def end_suspended(self, pool: "Pool") -> None:
+    def end_suspended(self, pool: Pool) -> None:
         for process, desk in pool:
             with suppress(psutil.Error):
                 if process.status() == psutil.STATUS_STOPPED:
                     _end(process, desk.search_id, "it is suspended")
 
-    def release_dead(self, pool: "Pool") -> None:
+    def release_dead(self) -> None:
         """Their searches need not wait for their leases to expire."""
-        living = {process.pid for process, _ in pool}
-        for pid in self.pids - living:
-            release(Search.objects.filter(worker=board.worker_name(pid)))
-        self.pids = living
+        ours = Search.objects.filter(status=Status.RUNNING, worker__startswith=board.POOL_NAME)
+        holders = set(ours.values_list("worker", flat=True))  # read first, or a process just started could seem dead
+        if dead := holders - {board.worker_name(process.pid) for process, _ in _pool()}:
+            release(ours.filter(worker__in=dead))
 
-    def end_stuck(self, pool: "Pool") -> None:
+    def end_stuck(self, pool: Pool) -> None:
         """End processes that stay busy with a search that is no longer theirs: cancelled, overdue or expired."""
         now, before, self.not_held_since = time.monotonic(), self.not_held_since, {}
         for process, desk in pool:
@@ -67,9 +68,6 @@ class Upkeep:
                 since = self.not_held_since[process.pid, search_id] = before.get((process.pid, search_id), now)
                 if now - since > GRACE_SECONDS and desk.search_id == search_id:
                     _end(process, search_id, "it is stuck on a search that it does not hold")
-
-
-Pool = list[tuple[psutil.Process, board.Desk]]
 
 
 def _pool() -> Pool:

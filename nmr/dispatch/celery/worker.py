@@ -14,13 +14,18 @@ from nmr.dispatch.celery.app import WAKE, app
 from nmr.dispatch.celery.heartbeats import sign_off
 from nmr.dispatch.celery.searcher import Searcher, attempt, repeat
 from nmr.dispatch.celery.upkeep import TICK_SECONDS, Upkeep
-from nmr.dispatch.memory import cap_memory
 from search_engine.reading import preload_readers
 
 logger = logging.getLogger(__name__)
 
 _searcher: Searcher  # in a process of the pool
 _upkeep = Upkeep()  # in the main process
+
+
+class Pool(prefork.TaskPool):
+    def did_start_ok(self) -> bool:
+        """On RabbitMQ, Celery quits if a process died before the first connection. Ours are searching by then."""
+        return True
 
 
 @app.task(name=WAKE)
@@ -38,6 +43,7 @@ def _keep_django_logging(**details: Any) -> None:
 def _start_upkeep(sender: Any, **details: Any) -> None:
     if not issubclass(get_implementation(sender.pool_cls), prefork.TaskPool):
         raise SystemExit("nmrsite needs Celery's prefork pool, to be able to end a search that hangs. Drop --pool.")
+    sender.pool_cls = Pool
     logger.info("Taking searches from the %s database %s", connection.display_name, connection.settings_dict["NAME"])
     preload_readers()  # before the fork, so that a replacement is ready at once
     gc.freeze()
@@ -48,7 +54,6 @@ def _start_upkeep(sender: Any, **details: Any) -> None:
 @signals.worker_process_init.connect
 def _start_searcher(**details: Any) -> None:
     global _searcher
-    cap_memory()
     _searcher = Searcher(board.take_desk(current_process_index(base=0)))
     _searcher.start()
 

@@ -14,10 +14,12 @@ from nmrsite.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
+TEST_DATABASE_URL = ""  # for a child process that shares the test database
 if os.environ.pop("NMRSITE_TEST_POSTGRESQL", "") == "1":
     from nmrsite.deployment import database_from_url
     from tests.services import PostgreSQL
 
     _server = PostgreSQL().__enter__()
     atexit.register(_server.__exit__)
-    DATABASES = {"default": database_from_url(_server.new_database())}
+    TEST_DATABASE_URL = _server.new_database()
+    DATABASES = {"default": database_from_url(TEST_DATABASE_URL)}

@@ -32,7 +32,8 @@ def limit(settings, monkeypatch):
 
 
 @pytest.fixture
-def scheduler(starter, monkeypatch):
+def scheduler(starter, settings, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", settings.TEST_DATABASE_URL)
     monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "nmrsite.settings")
     monkeypatch.setattr(scheduling, "GRACE_SECONDS", 0.5)
     scheduler = Scheduler(worker_count=1)

@@ -107,6 +107,7 @@ def test_only_orphaned_uploads_are_removed():
     assert Upload.objects.get().name == "kept"
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL keeps freed space for reuse")
 @pytest.mark.django_db(transaction=True)
 def test_sqlite_shrinks_but_not_while_a_search_waits():
     search = Search.objects.create(query={})

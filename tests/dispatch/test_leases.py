@@ -54,7 +54,7 @@ def test_a_worker_that_comes_back_late_writes_nothing(starter):
     finish(current, results := work_out(current, []))
     finish(late, work_out(late, []))
     assert Search.objects.get().status == "done"
-    assert json.dumps(stored_results(late.id)) == json.dumps(results)
+    assert json.dumps(stored_results(late.id), sort_keys=True) == json.dumps(results, sort_keys=True)
     assert build_reply(current, Result.objects.all()) == build_reply(current, stored_results(late.id))
 
 

@@ -150,11 +150,14 @@ class Scheduler:
     def listen(self) -> None:
         """Sleep until a message comes, a worker dies or the next tick is due."""
         lifelines = {worker.lifeline.fileno(): worker for worker in self.workers.values() if worker.attached}
-        watched: list[tuple[object, int]] = [(self.router, zmq.POLLIN), (self.inquiries, zmq.POLLIN)]
+        poller = zmq.Poller()
+        poller.register(self.router, zmq.POLLIN)
+        poller.register(self.inquiries, zmq.POLLIN)
         if not all(worker.search_id for worker in self.workers.values()):  # else a ping could change nothing
-            watched.append((self.pings, zmq.POLLIN))
-        watched += [(number, zmq.POLLERR) for number in lifelines]
-        events = dict(zmq.zmq_poll(watched, int(max(self.next_tick - time.monotonic(), 0) * 1000) + 1))
+            poller.register(self.pings, zmq.POLLIN)
+        for number in lifelines:
+            poller.register(number, zmq.POLLERR)
+        events = dict(poller.poll(int(max(self.next_tick - time.monotonic(), 0) * 1000) + 1))
         if self.pings in events:
             _drain(self.pings)
         if self.router in events:

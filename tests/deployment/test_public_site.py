@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import ssl
 import subprocess
 import sys
@@ -100,6 +101,8 @@ def machine(folder, server):
 
 @pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
 def test_a_backup_of_a_running_site_restores_on_an_empty_machine(database, request, tmp_path):
+    if not shutil.which(tool := "sqlite3" if database == "SQLite" else "pg_dump"):
+        missing(f"needs {tool} on PATH")
     server = request.getfixturevalue("postgresql") if database == "PostgreSQL" else None
     record = {"id": "x", "name": "our compound", "spectra": [{"kind": "13C", "shifts": [11.1, 99.9, 188.8]}]}
     (tmp_path / "lab.jsonl").write_text(json.dumps(record))

@@ -6,7 +6,7 @@ from typing import Any
 
 from celery import signals
 from celery.concurrency import get_implementation, prefork
-from celery.utils.log import current_process_index
+from celery.utils.log import current_process_index  # type: ignore[attr-defined]
 from django.db import connection
 
 from nmr.dispatch.celery import board
@@ -15,6 +15,8 @@ from nmr.dispatch.celery.heartbeats import sign_off
 from nmr.dispatch.celery.searcher import Searcher, attempt, repeat
 from nmr.dispatch.celery.upkeep import TICK_SECONDS, Upkeep
 from search_engine.reading import preload_readers
+
+__all__ = ["app"]  # with its task and signal receivers
 
 logger = logging.getLogger(__name__)
 

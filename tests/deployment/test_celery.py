@@ -123,6 +123,20 @@ def test_a_batch_does_not_keep_a_single_search_waiting(cluster, site):
     shell(cluster, "from nmr import leases; leases.cancel(leases.Search.objects.all())")
 
 
+def test_a_worker_outlives_a_broker_that_dies_with_messages_unacknowledged(cluster, site):
+    import redis
+
+    worker, searches = cluster.celery_workers[0], [running_search(site, "linger") for _ in range(2)]
+    searches += [site.submit(text="30.1") for _ in range(6)]
+    with redis.Redis.from_url(cluster.broker.url) as broker:
+        eventually(lambda: broker.hlen("unacked") >= 2 or site.reply(searches[0], wait=0)["status"] == "done")
+    cluster.broker.stop()
+    assert {site.reply(search, wait=20)["status"] for search in searches} == {"done"}
+    cluster.broker.start()
+    assert worker.process.poll() is None
+    assert "Unrecoverable error" not in worker.log.read_text()
+
+
 def test_a_broker_that_is_frozen_or_down_costs_a_moment(cluster, site):
     for fault in (lambda: cluster.broker.send_signal(signal.SIGSTOP), cluster.broker.stop):
         fault()

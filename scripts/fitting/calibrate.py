@@ -39,7 +39,7 @@ def _trials(cases: Sequence[Case], parameters: Parameters) -> Iterator[Trial]:
 def calibrate(cases: Sequence[Case], parameters: Parameters) -> Parameters:
     trials = [(trial, grounds_of(trial[1]).kind) for trial in _trials(cases, parameters)]
     fitted: dict[str, Calibration] = {}
-    for kind in ("13C", "HSQC", "1H"):  # the kinds with few queries lean on the 13C fit
+    for kind in parameters.calibrations:  # the kinds with few queries lean on the 13C fit
         own = [trial for trial, each in trials if each == kind]
         calibration = replace(parameters.calibrations[kind], sharpness=_sharpness(own))
         fitted[kind] = replace(calibration, weights=_weights(own, calibration, fitted.get("13C")))
@@ -69,7 +69,9 @@ def _weights(trials: Sequence[Trial], calibration: Calibration, lean_on: Calibra
     def loss(vector: Floats) -> float:
         probability = (share * presence(features @ vector, ratio)).clip(1e-4, 0.995)
         surprise = -np.log(np.where(right, probability, 1 - probability))
-        return float(weight @ surprise + PULL * np.sum((vector - centre)[1:] ** 2) * (5 if lean_on else 1))
+        return float(
+            weight @ surprise + PULL * np.sum((vector - centre)[1:] ** 2) * (5 if lean_on and len(trials) < 1500 else 1)
+        )
 
     return dict(zip(grounds[0].features, minimize(loss, centre, method="L-BFGS-B").x.tolist(), strict=True))
 

@@ -4,6 +4,7 @@ import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -12,10 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.decoding import convert
+from search_engine.errors import InputError
 from search_engine.index import Segment
 from search_engine.index.segment import STEREO_BITS, text_hash
 from search_engine.lines import Nucleus
-from search_engine.query import Filters
+from search_engine.query import Filters, Query
+from search_engine.reading import read_query
 from search_engine.record import Record
 from search_engine.scoring.observation import observe
 from search_engine.scoring.parameters import Parameters
@@ -23,6 +26,7 @@ from search_engine.scoring.ranking import Bench, Ranking, rank_with, score
 from search_engine.scoring.shortlist import Effort, Shortlister
 from search_engine.search import sources_of
 from search_engine.spectrum import Spectrum
+from search_engine.structure import describe, parse_smiles
 
 T = TypeVar("T")
 RIVALS = 16
@@ -72,7 +76,16 @@ def _columns(table: T, kept: NDArray[np.bool_]) -> T:
 def read_questions(path: Path) -> Iterator[Question]:
     for line in path.read_text().splitlines():
         query = json.loads(line)
-        yield Question(path.stem, convert(query["spectra"], list[Spectrum]), query["answer"])
+        answer = [describe(parse_smiles(query["smiles"])).inchikey[:14]] if "smiles" in query else query["answer"]
+        with suppress(InputError):  # a text without shifts
+            asked = read_query(convert({key: query[key] for key in ("spectra", "text") if key in query}, Query))
+            yield Question(path.stem, asked.spectra, answer)
+
+
+def each_nucleus(question: Question) -> Iterator[Question]:
+    for kind in ("13C", "1H"):
+        if spectra := [spectrum for spectrum in question.spectra if spectrum.kind == kind]:
+            yield Question(f"{question.group}-{kind}", spectra, question.answer)
 
 
 def repeat_measurements(records: Sequence[Record], kind: str) -> Iterator[Question]:
@@ -87,10 +100,12 @@ def repeat_measurements(records: Sequence[Record], kind: str) -> Iterator[Questi
             yield Question(f"repeat-{kind}", [Spectrum(first.kind, first.shifts)], [inchikey[:14]], True)
 
 
-def make_case(question: Question, library: Segment, parameters: Parameters) -> Case:
+def make_case(question: Question, library: list[Segment], parameters: Parameters) -> Case:
     observation = observe(question.spectra)
-    listers = [Shortlister(sources_of({"": [library]}, Filters()), each) for each in observation.nuclei.values()]
-    ranking = rank_with(listers, Effort(8000, 400), parameters)
+    listers = [Shortlister(sources_of({"": library}, Filters()), each) for each in observation.nuclei.values()]
+    ranking = rank_with(
+        listers, Effort(8000, int(np.clip(60_000 / len(listers[0].aligner.observed.shift) ** 2, 100, 400))), parameters
+    )
     assert ranking
     identities, benches, _ = ranking
     answers = np.array([text_hash(skeleton) >> STEREO_BITS for skeleton in question.answer], np.uint64)

@@ -15,14 +15,15 @@ from scripts.fitting.cases import Case
 from search_engine.lines import Nucleus
 from search_engine.scoring.comparison import Comparison
 from search_engine.scoring.likelihood import log_likelihood_ratio
-from search_engine.scoring.parameters import Floats, NucleusModel, Parameters, Prior
-from search_engine.scoring.ranking import fame, log_prior, score
+from search_engine.scoring.parameters import Faults, Floats, NucleusModel, Parameters, Prior
+from search_engine.scoring.ranking import Scores, combine, fame, log_prior, score
 
 MISLABELLED = 0.01  # some queries are wrong at the source; they must not drag the fit
 ABSENT_WEIGHT = 0.08
 PULL = 1.0  # towards the starting values, for each squared log of the ratio to them
-# No query set has counts, so those numbers keep their starting values.
-FIXED = {"background", "predicted", "count_agrees", "count_differs"}
+# Few queries have counts, so those numbers keep their starting values.
+FIXED = {"background", "count_agrees", "count_differs"}
+PREDICTED = {"predicted", "predicted_weights", "predicted_blur", "predicted_splits"}
 
 
 ONLY_FOR = {
@@ -49,7 +50,8 @@ class Knobs:
 
     def _scaled(self, value: Any, factor: Callable[[], float]) -> Any:
         if isinstance(value, dict):
-            return {key: each if key in self.fixed else self._scaled(each, factor) for key, each in value.items()}
+            fixed = self.fixed if "offset_tail" not in value else set()  # an error model moves as a whole
+            return {key: each if key in fixed else self._scaled(each, factor) for key, each in value.items()}
         return [self._scaled(each, factor) for each in value] if isinstance(value, list) else value * factor()
 
 
@@ -113,25 +115,43 @@ def _minimise(loss: Callable[[Floats], float], size: int, free: Sequence[float],
     return np.asarray(minimize(objective, start, method="L-BFGS-B", bounds=bounds, options={"maxiter": 22}).x)
 
 
-def fit_score(cases: Sequence[Case], start: Parameters) -> Parameters:
-    nuclei = dict(start.nuclei)
-    for nucleus in nuclei:
-        knobs = Knobs(start.nuclei[nucleus], FIXED | ONLY_FOR["1H" if nucleus == "13C" else "13C"])
-        batch = Batch([case for case in cases if list(case.benches) == [nucleus]], nucleus)
-        best = _minimise(
-            lambda v, k=knobs, b=batch: b.loss(k.at(v[2:]), start.prior, v[:2]), knobs.size, [0.5, 0.0], PULL
-        )  # type: ignore[misc]
-        nuclei[nucleus] = knobs.at(best[2:])
+def _fit_nucleus(
+    cases: Sequence[Case], nucleus: Nucleus, model: NucleusModel, fixed: set[str], prior: Prior
+) -> NucleusModel:
+    knobs, batch = Knobs(model, fixed), Batch([case for case in cases if list(case.benches) == [nucleus]], nucleus)
+    best = _minimise(lambda vector: batch.loss(knobs.at(vector[2:]), prior, vector[:2]), knobs.size, [0.5, 0.0], PULL)
+    fitted: NucleusModel = knobs.at(best[2:])
+    return fitted
+
+
+def fit_score(measured: Sequence[Case], predicted: Sequence[Case], start: Parameters) -> Parameters:
+    """First what holds for measured references, then what differs for predicted ones, then how nuclei combine."""
+    nuclei = {}
+    shared = {*NucleusModel.__struct_fields__, *Faults.__struct_fields__} - PREDICTED - {"faults"}
+    for nucleus, model in start.nuclei.items():
+        fixed = FIXED | PREDICTED | ONLY_FOR["1H" if nucleus == "13C" else "13C"]
+        model = _fit_nucleus(measured, nucleus, model, fixed, start.prior)
+        nuclei[nucleus] = _fit_nucleus(predicted, nucleus, model, shared, start.prior)
     parameters = msgspec.structs.replace(start, nuclei=nuclei)
-    joint, knobs = [case for case in cases if len(case.benches) > 1], Knobs(start.combination, FIXED)
+    joint, knobs = [case for case in (*measured, *predicted) if len(case.benches) > 1], Knobs(start.combination, set())
+    steady = [(score(c.benches, parameters), c) for c in joint if not c.benches["13C"].observed.has_cross_peaks]
+    cross_peaks = [case for case in joint if case.benches["13C"].observed.has_cross_peaks]
 
     def joint_loss(vector: Floats) -> float:
         trial = msgspec.structs.replace(parameters, combination=knobs.at(vector[2:]))
-        totals = [score(case.benches, trial).total for case in joint]
-        pairs = list(zip(totals, joint, strict=True))
+        pairs = [(score(case.benches, trial).total, case) for case in cross_peaks]
+        pairs += [(_recombined(scores, trial), case) for scores, case in steady]
         right = np.array([total[:-1][case.true].max(initial=-np.inf) for total, case in pairs])
         wrong = np.array([np.logaddexp.reduce(total[:-1][~case.true]) for total, case in pairs])
-        return _loss(right, wrong, vector[0] * np.array([total[-1] for total in totals]) + 10 * vector[1])
+        return _loss(right, wrong, vector[0] * np.array([total[-1] for total, _ in pairs]) + 10 * vector[1])
 
-    best = _minimise(joint_loss, knobs.size, [0.5, 0.0], PULL)
+    best = _minimise(joint_loss, knobs.size, [0.3, 0.0], PULL)
     return msgspec.structs.replace(parameters, combination=knobs.at(best[2:]))
+
+
+def _recombined(scores: Scores, parameters: Parameters) -> Floats:
+    carbon, proton = scores.ratio["13C"], scores.ratio["1H"]
+    return (
+        combine(carbon, proton, np.zeros(len(carbon), bool), (carbon[-1], proton[-1]), parameters.combination)
+        + scores.prior
+    )

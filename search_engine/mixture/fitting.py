@@ -186,8 +186,9 @@ def _alike(distance: Floats, paired: Flags) -> Floats:
 
 
 def _losses(peaks: Peaks, paired: Flags, lines: Lines, apart: Floats) -> Floats:
-    weight, firm, fickle = (LOSSES if peaks.proton is None else CROSS_PEAK_LOSSES).T[..., None, None]
-    odds: Floats = np.where(lines.types == FICKLE, fickle, firm)
+    losses: Floats = LOSSES if peaks.proton is None else CROSS_PEAK_LOSSES
+    weight, firm, fickle = (losses[:, column, None, None] for column in range(3))
+    odds = np.where(lines.types == FICKLE, fickle, firm)
     hidden = SHARING_ODDS / (1 + (apart / SHARING_WIDTH) ** 2)
     chance = np.where(lines.shift < FAR, np.where(paired, 1, odds + hidden) / (1 + odds), 1)
     return mix(np.log(chance).sum(axis=1), weight[:, 0])

@@ -23,7 +23,7 @@ CONTAINED_WITHIN = 1.0  # in the nucleus's `unit`
 class Grounds(NamedTuple):
     """What tells a true best hit from the nearest analogue of an absent compound."""
 
-    kind: str  # of the best hit's main evidence: 13C, HSQC or 1H
+    kind: str  # of the best hit's main evidence: 13C, HSQC, 1H, predicted 13C or predicted 1H
     features: dict[str, float]
     ratio: float  # its log-likelihood ratio
 
@@ -96,22 +96,28 @@ def grounds_of(ranking: Ranking) -> Grounds:
     observed, comparison, column = benches[nucleus].observed, benches[nucleus].comparison, scores.column[nucleus][top]
     paired = comparison.partner[:, column] >= 0
     lines, shortfall = max(observed.genuine_lines, 1), max(scores.shortfall[nucleus].item(top), 0)
-    lead = total[top] - total[skeleton != skeleton[top]].max(initial=0.0)
+    lead = float(np.clip(total[top] - total[skeleton != skeleton[top]].max(initial=0.0), 0, MAX_LEAD))
+    lost, strays = float(comparison.lost[:, column].sum()), float((~paired & ~observed.suspect).sum())
     apart = np.abs(comparison.difference[:, column]) / observed.unit
     features = {
         "constant": 1.0,
         "lines": math.log(min(lines, 25)),
         "shortfall_per_line": min(shortfall / lines, 8.0),
-        "lead": float(np.clip(lead, 0, MAX_LEAD)),
-        "lost": min(float(comparison.lost[:, column].sum()), 3.0),
-        "strays": min(float((~paired & ~observed.suspect).sum()), 3.0),
+        "lead": lead,
+        "lost": min(lost, 3.0),
+        "strays": min(strays, 3.0),
         "worst_pair": math.log(apart.max() + 0.3),
         "median_pair": math.log(float(np.median(apart)) + 0.05),
         "offset": math.log(abs(comparison.offset.item(column)) / observed.unit + 0.2),
         "unlisted": min(comparison.unlisted.item(column), 3.0),
         "untidied": float(comparison.untidied[column]),
+        # An ester of a library acid leads by far too, but leaves a line unexplained.
+        "odd_lines_if_tidy": min(strays + lost, 2.0) * (not comparison.untidied[column]),
+        "lead_if_whole": lead * (strays + lost == 0),
     }
     kind = "HSQC" if nucleus == "13C" and not observed.shows_fickle else nucleus
+    if comparison.predicted[column]:
+        kind = "predicted 1H" if nucleus == "1H" else "predicted 13C"
     return Grounds(kind, features, min(total.item(top) - scores.prior.item(top), sum(_ratios_of(ranking, top))))
 
 

@@ -69,14 +69,16 @@ def _faults(comparison: Comparison, model: NucleusModel, partial: bool) -> Float
     odds += model.lost_per_spare * comparison.spare + model.lost_if_exchangeable * (comparison.exchangeable > 0)
     if partial:  # lose as many lines as it takes to leave the query's number
         odds += np.maximum(present.sum(axis=0) / len(comparison.partner) - 1, 0)
-    hidden = model.overlap_odds / (1 + (comparison.to_query / model.overlap_width) ** 2)
+    blur = np.where(comparison.predicted, model.predicted_blur, 1.0)
+    hidden = model.overlap_odds / (1 + (comparison.to_query / (model.overlap_width * blur)) ** 2)
     reference = np.log(np.where(present, np.where(comparison.lost, odds + hidden, 1) / (1 + odds), 1)).sum(axis=1)
 
     strays = by_class(faults.strays) * max(len(comparison.partner) / SHORT_LIST, 1)
     expected = strays + comparison.unlisted * model.strays_per_unlisted
     exchanging = comparison.exchangeable * model.strays_per_exchangeable
     rate = model.split_rate + model.splits_per_unresolved * comparison.unresolved
-    split = rate / (np.pi * model.split_width * (1 + (comparison.to_reference / model.split_width) ** 2))
+    rate, width = rate + model.predicted_splits * comparison.predicted, model.split_width * blur
+    split = rate / (np.pi * width * (1 + (comparison.to_reference / width) ** 2))
     even = strays * model.even_strays / (1 + model.even_strays)
     span = model.background.step * len(model.background.density)
     density = (
@@ -86,6 +88,7 @@ def _faults(comparison: Comparison, model: NucleusModel, partial: bool) -> Float
     )
     query = np.log(np.where(comparison.partner < 0, density, 1)).sum(axis=1) - expected[:, 0] - exchanging
     weights = np.where(comparison.untidied, by_class(faults.untidied_weights)[:, 0], by_class(faults.weights)[:, 0])
+    weights = np.where(comparison.predicted & ~comparison.untidied, by_class(faults.predicted_weights)[:, 0], weights)
     return mix(reference + query - rate * comparison.found.sum(axis=0), weights)
 
 

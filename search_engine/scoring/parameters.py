@@ -38,6 +38,7 @@ class Faults(msgspec.Struct, frozen=True):
 
     weights: list[float]
     untidied_weights: list[float]  # for a list that still has the solvent's multiplet: nobody has checked it
+    predicted_weights: list[float]  # against a predicted reference, which may miscount its lines
     lost: list[float]
     lost_fickle: list[float]
     lost_outside: list[float]  # beyond the query's first or last line: a cropped window
@@ -55,6 +56,8 @@ class NucleusModel(msgspec.Struct, frozen=True):
     lost_if_exchangeable: float
     overlap_width: float  # ppm within which a line hides under a neighbour
     overlap_odds: float
+    predicted_blur: float  # factor on the overlap and split widths of a predicted reference
+    predicted_splits: float  # added to its split rate
     split_width: float  # ppm within which one reference line shows as two
     split_rate: float
     splits_per_unresolved: float

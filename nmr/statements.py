@@ -18,6 +18,19 @@ def count_queued(priority: int) -> int:
     return int(_rows("SELECT count(*) FROM nmr_search WHERE status = 'queued' AND priority = %s", int(priority))[0][0])
 
 
+def hidden_library_ids(user_id: int | None) -> set[int]:
+    """The private libraries, present or deleted, that this user may not see."""
+    statement = """
+        SELECT id FROM (
+            SELECT id, group_id FROM nmr_library WHERE private OR group_id IS NOT NULL
+            UNION ALL SELECT id, group_id FROM nmr_deletedlibrary
+        ) AS library WHERE NOT EXISTS (
+            SELECT 1 FROM auth_user LEFT JOIN auth_user_groups AS member ON member.user_id = auth_user.id
+            WHERE auth_user.id = %s AND is_active AND (is_superuser OR member.group_id = library.group_id)
+        )"""
+    return {row[0] for row in _rows(statement, user_id or 0)}
+
+
 def next_in_line(count: int) -> list[UUID]:
     """The queued searches that should run first."""
     rows = _rows("SELECT id FROM nmr_search WHERE status = 'queued' ORDER BY priority, created LIMIT %s", count)
@@ -46,12 +59,13 @@ def store_outcome(search: Search, results: Sequence[ResultRow]) -> bool:
         search.verdict,
         _json(search.answer),
         _json(search.libraries),
+        _json(search.library_ids),
     ]
     rows = [(search.id.hex, row.rank, row.score, row.probability, _json(row.snapshot)) for row in results]
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(
             "UPDATE nmr_search SET status = %s, finished = %s, label = %s, error = %s, verdict = %s, answer = %s,"
-            " libraries = %s WHERE id = %s AND status = 'running' AND attempts = %s",
+            " libraries = %s, library_ids = %s WHERE id = %s AND status = 'running' AND attempts = %s",
             [*outcome, search.id.hex, search.attempts],
         )
         if not cursor.rowcount:

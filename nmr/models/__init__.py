@@ -1,5 +1,6 @@
 from nmr.models.heartbeats import Heartbeat
 from nmr.models.jobs import JobRun
+from nmr.models.privacy import DeletedLibrary, RequestCount
 from nmr.models.queues import QueueMessage
 from nmr.models.references import Compound, Library, Spectrum
 from nmr.models.searches import Result, Search, Upload
@@ -7,10 +8,12 @@ from nmr.models.tokens import Token
 
 __all__ = [
     "Compound",
+    "DeletedLibrary",
     "Heartbeat",
     "JobRun",
     "Library",
     "QueueMessage",
+    "RequestCount",
     "Result",
     "Search",
     "Spectrum",

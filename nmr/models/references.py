@@ -32,6 +32,16 @@ class Library(models.Model):
     source = models.TextField(blank=True, help_text="Where the data comes from.")
     licence = models.TextField(blank=True, help_text="Shown wherever this library's data is shown.")
     enabled = models.BooleanField(default=True, help_text="Only enabled libraries are searched.")
+    # A flag of its own, so that deleting the group does not make the library public.
+    private = models.BooleanField(default=False, help_text="Only its group and superusers see a private library.")
+    group = models.ForeignKey(
+        "auth.Group",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="libraries",
+        help_text="Choosing a group makes the library private to it.",
+    )
     # Holds the records of an unfinished load, out of everyone's sight.
     staging = models.BooleanField(default=False, editable=False)
     # Counts changes, so that a result can say which state of the library it came from.
@@ -51,9 +61,10 @@ class Library(models.Model):
         return self.name
 
     def save(self, **options: Any) -> None:
+        self.private |= self.group_id is not None
         # A form opened before an edit must not write its older index state back.
         if not self._state.adding:
-            options.setdefault("update_fields", ["name", "source", "licence", "enabled"])
+            options.setdefault("update_fields", ["name", "source", "licence", "enabled", "private", "group"])
         super().save(**options)
 
     def delete(self, *args: Any, **options: Any) -> Deleted:

@@ -32,6 +32,7 @@ class Search(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="searches")
+    maker = models.CharField(max_length=64, blank=True)  # without a user: the hash of the browser's cookie
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.PAGE)
     cancelled = models.BooleanField(default=False)  # one way to have failed
     # Only ever rises, which is how a worker learns that its attempt is no longer the current one.
@@ -49,12 +50,15 @@ class Search(models.Model):
     verdict = models.CharField(max_length=10, blank=True)
     answer = models.JSONField(default=dict)  # the rest of the Answer, apart from its hits
     libraries = models.JSONField(default=list)  # name, version, source and licence of each one searched
+    # The libraries that the outcome tells of. Whoever may not see one of them may not see the search.
+    library_ids = models.JSONField(default=list)
 
     class Meta:
         verbose_name_plural = "searches"
         indexes = [
             models.Index(fields=["status", "priority", "created"], name="search_queue"),
             models.Index(fields=["finished"], name="search_finished"),
+            models.Index(fields=["user", "created"], condition=models.Q(user__isnull=False), name="search_history"),
         ]
 
     def __str__(self) -> str:

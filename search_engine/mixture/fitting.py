@@ -65,6 +65,7 @@ def best_fits(peaks: Peaks, free: Flags, pool: Pool, count: int, parameters: Par
         _shifts(peaks, own, lines, np.where(paired, difference - offset, 0), offset, candidates.predicted, parameters)
         + _losses(peaks, paired, lines, apart)
         + _intensities(peaks, own, lines)
+        - parameters.prior.predicted * candidates.predicted
         + log_prior(chosen.name_length, chosen.mass, parameters.prior)
     )
     amount = np.exp(_median_intensity(peaks, own, lines)[0])

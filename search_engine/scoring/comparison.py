@@ -148,13 +148,17 @@ def _compare_counts(
     hiding = ~found & (np.abs(moved - observed.shift[nearest]) < 3 * observed.unit)
     extra = np.bincount((nearest * count + columns).ravel(), (candidates.atoms * hiding).ravel(), lines * count)
     known = (given > 0) & (own > 0)
-    agree = known & (given >= own) & (given <= own + extra.reshape(lines, count))
-    agreeing, differing = agree.sum(axis=0, dtype=float), (known & ~agree).sum(axis=0, dtype=float)
+    most = own + extra.reshape(lines, count)
+    # Integrals are only ratios, so those of a symmetric molecule may be given at half their value.
+    single, double = ((known & (given * n >= own) & (given * n <= most)).sum(axis=0, dtype=float) for n in (1, 2))
+    agreeing = np.maximum(single, double) if observed.nucleus == "1H" else single
+    differing = known.sum(axis=0) - agreeing
     if observed.atoms.all() and not observed.partial and observed.source.visible & QUATERNARY:
         # A reference without counts still has a formula, which the total must fit.
         totals = observed.atoms.sum(), observed.atoms[~observed.suspect].sum()
         spare = 3 * candidates.exchangeable
         fits = (totals[0] >= candidates.total_atoms) & (totals[1] <= candidates.total_atoms + spare)
-        usable = ~known.any(axis=0) & (candidates.total_atoms > 0)
+        halved = (observed.nucleus == "1H") & (2 * totals[1] == candidates.total_atoms)
+        usable = ~known.any(axis=0) & (candidates.total_atoms > 0) & (fits | ~halved)
         agreeing, differing = agreeing + lines / 2 * (usable & fits), differing + (usable & ~fits)
     return agreeing, differing

@@ -115,7 +115,7 @@ def grounds_of(ranking: Ranking) -> Grounds:
         "odd_lines_if_tidy": min(strays + lost, 2.0) * (not comparison.untidied[column]),
         "lead_if_whole": lead * (strays + lost == 0),
     }
-    kind = "HSQC" if nucleus == "13C" and not observed.shows_fickle else nucleus
+    kind: str = "HSQC" if nucleus == "13C" and not observed.shows_fickle else nucleus
     if comparison.predicted[column]:
         kind = "predicted 1H" if nucleus == "1H" else "predicted 13C"
     return Grounds(kind, features, min(total.item(top) - scores.prior.item(top), sum(_ratios_of(ranking, top))))

@@ -93,6 +93,7 @@ class Prior(msgspec.Struct, frozen=True):
     """Small and well-known compounds are met more often. This only tips near ties."""
 
     name: float  # nats against each factor of e in the length of the name: familiar compounds get short ones
+    predicted: float  # nats against a predicted spectrum: what nobody has measured is met less often
     mass: float  # nats against each factor of e in mass
 
 

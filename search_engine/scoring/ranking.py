@@ -125,7 +125,9 @@ def score(benches: dict[Nucleus, Bench], parameters: Parameters) -> Scores:
             ratio = bare + joint.attached_weight * attached_proton_ratio(each.comparison, joint)
         columns[nucleus] = _best_columns(ratio, each)
         shortfalls[nucleus] = bare[-1] - bare[columns[nucleus]]
-        ratios[nucleus] = np.where(columns[nucleus] >= 0, ratio[columns[nucleus]], np.nan)
+        # A prediction can rescue a compound whose measured list is faulty.
+        ratios[nucleus] = np.full(len(columns[nucleus]), np.nan)
+        np.fmax.at(ratios[nucleus], each.compound, ratio - parameters.prior.predicted * each.candidates.predicted)
     prior = log_prior(*fame(benches), parameters.prior)
     if len(benches) == 1:
         return Scores(next(iter(ratios.values())) + prior, prior, ratios, shortfalls, columns)
@@ -175,7 +177,7 @@ def combine(
 
 
 def _best_columns(ratio: Floats, bench: Bench) -> NDArray[np.intp]:
-    """Each compound's best list. A measurement, if there is one, speaks for the compound."""
+    """Each compound's best list. A measurement, if there is one, is the one shown."""
     order = np.lexsort((-ratio, bench.candidates.predicted, bench.compound))
     compounds, first = np.unique(bench.compound[order], return_index=True)
     columns = np.full(bench.compound[-1] + 1, -1)

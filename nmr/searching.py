@@ -14,6 +14,7 @@ from django.utils import timezone
 from nmr.leases import announce, claim, renewing
 from nmr.models.searches import Priority, ResultRow, Search, Status, Upload
 from nmr.narrowing import check_substructure
+from nmr.program import program
 from nmr.references import search_references
 from nmr.statements import count_queued, store_outcome, uploaded_files
 from search_engine import reading
@@ -94,6 +95,9 @@ def _answer(search: Search, files: Sequence[reading.Upload]) -> list[ResultRow]:
     # From the query as read, because a file may bring options of its own.
     asked = {"spectra": search.answer.pop("spectra"), "mode": query.mode, "filters": msgspec.to_builtins(query.filters)}
     search.answer["query"] = asked | ({"libraries": query.libraries} if query.libraries else {})
+    search.answer["query"]["limit"] = query.limit
+    search.answer["program"] = msgspec.to_builtins(program())
+    search.answer["searched"] = timezone.now().isoformat(timespec="seconds")
     search.answer["reading"] = msgspec.to_builtins(account)
     if any(each.conflicts for each in account.skipped):
         search.answer["notes"].insert(0, SEVERAL_SAMPLES)

@@ -1,4 +1,4 @@
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 
 from nmr import api, queue_api, views
 from nmr.monitoring import views as monitoring
@@ -20,5 +20,6 @@ urlpatterns = [
     path("api/v1/queues/<name>/receive", queue_api.receive),
     path("api/v1/queues/<name>/receipts/<receipt>", queue_api.delete),
     path("api/v1/searches/<uuid:search_id>/cancel", api.cancel_search),
+    path("", include("nmr.exports.urls")),
     re_path("^api/", api.not_found),
 ]

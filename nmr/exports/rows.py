@@ -1,0 +1,101 @@
+"""Replies as the rows that CSV, xlsx, SDF and the report share."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from nmr.exports.provenance import FIELDS, provenance
+from nmr.replies import Reply
+
+Cell = str | int | float | Decimal | None
+Row = dict[str, Cell]
+
+NUCLEI = ("13C", "1H")
+FIT = ("peaks matched", "sample peaks unmatched", "reference peaks unmatched", "mean deviation (ppm)", "offset (ppm)")
+HIT_COLUMNS = (
+    *("Sample", "Verdict", "Rank", "Standing", "Name", "Probability", "Score", "Formula", "Mass (g/mol)"),
+    *("SMILES", "InChIKey", "Library", "Record", "Reference spectrum"),
+    *(f"{nucleus} {name}" for nucleus in NUCLEI for name in (*FIT, "reference solvent")),
+    *("Notes", *FIELDS),
+)
+PEAK_COLUMNS = (
+    *("Sample", "Rank", "Name", "Nucleus", "Library", "Record"),
+    *("δ sample (ppm)", "δ reference (ppm)", "Δδ (ppm)", "Δδ after offset (ppm)"),
+)
+
+
+class PeakRow(NamedTuple):
+    sample: float | None
+    reference: float | None
+    difference: float | None = None
+    corrected: float | None = None  # after the referencing offset
+
+
+def hits_of(reply: Reply) -> list[Reply]:
+    """What an export lists: the components of a mixture, or else the ranked compounds."""
+    return list(reply.get("components", reply.get("results", ())))
+
+
+def standing(reply: Reply, hit: Reply) -> str:
+    """A row is often copied alone, so each says what may be claimed of it."""
+    if reply["verdict"] == "none":
+        return "not a match"
+    if "components" in reply:
+        return "component"
+    if hit["rank"] > 1:
+        return "other candidate"
+    return "match" if reply["verdict"] == "match" else "possible match"
+
+
+def hit_rows(reply: Reply) -> Iterator[Row]:
+    """A row for each hit. A search without hits still gets one, so that no sample goes missing."""
+    shared: Row = {
+        **dict.fromkeys(HIT_COLUMNS),
+        "Sample": reply.get("label"),
+        "Verdict": "cancelled" if reply.get("cancelled") else reply.get("verdict", reply["status"]),
+        "Notes": reply.get("error") or " ".join(reply.get("notes", ())),
+        **provenance(reply),
+    }
+    yield from [shared | _hit_cells(reply, hit) for hit in hits_of(reply)] or [shared]
+
+
+def _hit_cells(reply: Reply, hit: Reply) -> Row:
+    cells: Row = {
+        "Rank": hit["rank"],
+        "Standing": standing(reply, hit),
+        "Name": hit["name"],
+        "Probability": Decimal(hit["probability"]),
+        "Score": Decimal(hit["score"]),
+        "Formula": hit["formula"],
+        "Mass (g/mol)": hit["mass"],
+        "SMILES": hit["smiles"],
+        "InChIKey": hit["inchikey"],
+        "Library": hit["library"],
+        "Record": hit["id"],
+        "Reference spectrum": "calculated" if hit["predicted"] else "measured",
+    }
+    for each in hit["evidence"]:
+        counts = (len(each[name]) for name in ("pairs", "unpaired_query", "unpaired_reference"))
+        figures = (*counts, each["mean_deviation"] if each["pairs"] else None, each["offset"])
+        cells |= {f"{each['nucleus']} {name}": figure for name, figure in zip(FIT, figures, strict=True)}
+        cells[f"{each['nucleus']} reference solvent"] = each["solvent"]
+    return cells
+
+
+def compared_peaks(evidence: Reply) -> list[PeakRow]:
+    """The δ comparison table, from high shift to low as a paper prints it, with the unmatched peaks of both sides."""
+    offset = evidence["offset"]
+    rows = [
+        (ours, PeakRow(ours, theirs, round(ours - theirs, 4), round(ours - theirs - offset, 4)))
+        for ours, theirs in evidence["pairs"]
+    ]
+    rows += [(ours, PeakRow(ours, None)) for ours in evidence["unpaired_query"]]
+    rows += [(theirs + offset, PeakRow(None, theirs)) for theirs in evidence["unpaired_reference"]]
+    return [row for _, row in sorted(rows, key=lambda placed: -placed[0])]
+
+
+def peak_rows(reply: Reply) -> Iterator[tuple[Cell, ...]]:
+    for hit in hits_of(reply):
+        for each in hit["evidence"]:
+            about = (reply.get("label"), hit["rank"], hit["name"], each["nucleus"], each["library"], each["id"])
+            yield from ((*about, *peak) for peak in compared_peaks(each))

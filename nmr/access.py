@@ -6,19 +6,22 @@ from typing import Any, Protocol
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from nmr.authentication import is_api
 from nmr.models import Library, Search
 from nmr.models.tokens import digest_of
 from nmr.searching import submit
 from nmr.statements import hidden_library_ids
+from nmr.throttling import count_submission
 from search_engine.query import Query
 from search_engine.reading import Upload
 
 MAKER_COOKIE = "nmrsite_maker"
 NO_SEARCH = "There is no search with this ID."
+HIDDEN = "This search used a library that is not open to you."
 
 Visitor = User | AnonymousUser | None
 
@@ -47,7 +50,10 @@ def visible_to(user: Visitor) -> Callable[[Search], bool]:
 
 def search_for(request: HttpRequest, search_id: UUID) -> Search:
     """A search that is hidden gets the same 404 as one that never was."""
-    search = Search.fetch(search_id)
+    return if_visible(request, Search.fetch(search_id))
+
+
+def if_visible(request: HttpRequest, search: Search | None) -> Search:
     if search is None or (search.library_ids and not visible_to(request.user)(search)):
         raise Http404(NO_SEARCH)
     return search
@@ -61,10 +67,11 @@ def submit_for(
 
 
 def maker_fields(request: HttpRequest) -> dict[str, Any]:
-    """The `user` and `maker` of a new search or batch."""
+    """The `user` and `maker` of a new search or batch. Raises Throttled if this client has sent too many."""
+    count_submission(request)
     if request.user.is_authenticated:
         return {"user": request.user, "maker": ""}
-    if request.path_info.startswith("/api/"):
+    if is_api(request):
         return {"user": None, "maker": ""}  # the caller gets a delete token instead
     secret = request.COOKIES.setdefault(MAKER_COOKIE, secrets.token_hex(32))
     request.META[MAKER_COOKIE] = secret  # for the middleware to send
@@ -82,5 +89,13 @@ def may_delete(request: HttpRequest, made: Made) -> bool:
         return made.user_id == request.user.pk
     if token := request.headers.get("X-Delete-Token"):
         return constant_time_compare(token, delete_token(made))
-    secret = "" if request.path_info.startswith("/api/") else request.COOKIES.get(MAKER_COOKIE, "")
+    secret = "" if is_api(request) else request.COOKIES.get(MAKER_COOKIE, "")
     return bool(secret) and constant_time_compare(digest_of(secret), made.maker)
+
+
+def made_by(request: HttpRequest) -> Q:
+    """Picks the searches or batches of this account, and those that this browser made without one."""
+    mine = Q(user=request.user) if request.user.is_authenticated else Q(pk__in=[])
+    if secret := request.COOKIES.get(MAKER_COOKIE):
+        mine |= Q(maker=digest_of(secret))
+    return mine

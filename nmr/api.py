@@ -8,15 +8,15 @@ from uuid import UUID
 
 import msgspec
 from django.core.exceptions import SuspiciousOperation
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from nmr.authentication import token_user
+from nmr.access import NO_SEARCH, delete_token, if_visible, may_delete, search_for, submit_for
+from nmr.erasing import erase
 from nmr.forms import check_submission, read_uploads
 from nmr.leases import cancel
 from nmr.models.searches import Priority, Search
 from nmr.replies import build_reply
-from nmr.searching import submit
 from nmr.statements import stored_results
 from nmr.views import unlisted
 from nmr.waiting import wait_for, wake
@@ -32,18 +32,20 @@ def _error(message: str, status: int, **headers: str) -> JsonResponse:
     return JsonResponse({"error": message}, status=status, headers=headers)
 
 
-def endpoint(method: str) -> Callable[[View], View]:
-    """Accept one HTTP method and answer bad input in JSON. No cookie is read, so there is no CSRF check."""
+def endpoint(*methods: str) -> Callable[[View], View]:
+    """Accept these HTTP methods and answer bad input in JSON. No cookie is read, so there is no CSRF check."""
 
     def decorate(view: View) -> View:
         @wraps(view)
         def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
-            if request.method != method:
-                return _error(f"This address takes {method} requests.", 405, Allow=method)
+            if request.method not in methods:
+                return _error(f"This address takes {' or '.join(methods)} requests.", 405, Allow=", ".join(methods))
             try:
                 return view(request, **arguments)
             except (InputError, SuspiciousOperation) as error:
                 return _error(str(error), 400)
+            except Http404 as error:
+                return _error(str(error), 404)
 
         return csrf_exempt(unlisted(checked))
 
@@ -52,7 +54,7 @@ def endpoint(method: str) -> Callable[[View], View]:
 
 @endpoint("POST")
 def create_search(request: HttpRequest) -> JsonResponse:
-    return accepted(request, submit(*read_submission(request), priority=Priority.API, user=token_user(request)))
+    return accepted(request, submit_for(request, *read_submission(request), priority=Priority.API))
 
 
 def read_submission(request: HttpRequest) -> tuple[Query, list[Upload]]:
@@ -68,6 +70,8 @@ def read_submission(request: HttpRequest) -> tuple[Query, list[Upload]]:
 
 def accepted(request: HttpRequest, search: Search) -> JsonResponse:
     reply = build_reply(search, search.results.all()) | {"url": request.build_absolute_uri(search.get_absolute_url())}
+    if search.user_id is None:
+        reply["delete_token"] = delete_token(search)
     return JsonResponse(reply, status=202, headers={"Location": f"/api/v1/searches/{search.id}"})
 
 
@@ -82,25 +86,36 @@ def _form_fields(request: HttpRequest) -> dict[str, object]:
     return fields
 
 
-@endpoint("GET")
-def get_search(request: HttpRequest, search_id: UUID) -> JsonResponse:
+@endpoint("GET", "DELETE")
+def get_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
+    if request.method == "DELETE":
+        return _delete_search(request, search_id)
     seconds = _seconds(request.GET.get("wait", "0"))
-    return _reply(wait_for(request, search_id, seconds) if seconds else Search.fetch(search_id))
+    return _reply(if_visible(request, wait_for(request, search_id, seconds) if seconds else Search.fetch(search_id)))
+
+
+def _delete_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
+    if (search := Search.fetch(search_id)) is None:
+        raise Http404(NO_SEARCH)
+    if not may_delete(request, search):  # its maker may, even once it is hidden from them
+        if_visible(request, search)
+        return _error("Only its maker can delete a search: send their token, or the search's X-Delete-Token.", 403)
+    erase(Search.objects.filter(id=search_id))
+    wake(search_id)
+    return HttpResponse(status=204)
 
 
 @endpoint("POST")
 def cancel_search(request: HttpRequest, search_id: UUID) -> JsonResponse:
-    cancel(Search.objects.filter(id=search_id))
+    cancel(Search.objects.filter(id=search_for(request, search_id).id))
     wake(search_id)
-    search = Search.fetch(search_id)
-    if search and not search.cancelled:
+    search = search_for(request, search_id)
+    if not search.cancelled:
         return _error("The search has already finished.", 409)
     return _reply(search)
 
 
-def _reply(search: Search | None) -> JsonResponse:
-    if search is None:
-        return _error("There is no search with this ID.", 404)
+def _reply(search: Search) -> JsonResponse:
     if search.is_pending:
         return JsonResponse(build_reply(search, []), headers={"Retry-After": "1"})
     return JsonResponse(build_reply(search, stored_results(search.id)), QuickEncoder)

@@ -7,11 +7,15 @@ from nmr.middleware import Handler
 from nmr.models import Token
 
 
+def is_api(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/api/v1/")
+
+
 def bearer_tokens(get_response: Handler) -> Handler:
     """In the API, the user is the token's. A cookie must not count there, as there is no CSRF check."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path_info.startswith("/api/"):
+        if is_api(request):
             request.user = AnonymousUser()
             scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
             if scheme.lower() == "bearer":  # another scheme is a proxy's business

@@ -52,7 +52,7 @@ class RefuseWhenFull(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, QueueFull):
             return None
-        return error.refuse(_refusal(request, str(error), 429, "The queue is full"))
+        return error.refuse(_refusal(request, str(error), 429, error.title))
 
 
 def _refusal(request: HttpRequest, error: str, status: int, title: str = "The upload was refused") -> HttpResponse:

@@ -6,10 +6,12 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from nmr.access import if_visible
 from nmr.api import View, accepted, endpoint, read_submission
 from nmr.authentication import token_user, unauthorised
 from nmr.models.queues import MAX_KEY_LENGTH, MAX_NAME_LENGTH
 from nmr.queues import NamedQueue
+from nmr.throttling import count_submission
 from search_engine.errors import InputError
 
 DEFAULT_TIMEOUT_SECONDS = 300
@@ -36,7 +38,8 @@ def put(request: HttpRequest, queue: NamedQueue) -> HttpResponse:
     key = request.headers.get("Idempotency-Key", "")
     if len(key) > MAX_KEY_LENGTH or not (key.isascii() and key.isprintable()):
         raise InputError(f"An Idempotency-Key has up to {MAX_KEY_LENGTH} printable ASCII characters.")
-    return accepted(request, queue.put(*read_submission(request), key))
+    count_submission(request)
+    return accepted(request, if_visible(request, queue.put(*read_submission(request), key)))
 
 
 @endpoint("POST")

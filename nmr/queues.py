@@ -12,8 +12,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from nmr.access import HIDDEN, visible_to
 from nmr.models import QueueMessage, Search
-from nmr.models.searches import FINISHED
+from nmr.models.searches import FINISHED, Status
 from nmr.replies import Reply, build_reply
 from nmr.searching import submit
 from search_engine.errors import InputError
@@ -51,7 +52,7 @@ class NamedQueue(NamedTuple):
         """Hide the oldest finished search from other receivers, and give its reply."""
         ready = self._messages().filter(delivered=False, search__status__in=FINISHED).select_related("search")
         while message := ready.filter(hidden_until__lte=timezone.now()).order_by("id").first():
-            reply = build_reply(message.search, message.search.results.all())
+            reply = self._reply(message.search)
             delivery = Delivery(uuid4(), message.receive_count + 1, reply)
             # Of the receivers that read this count, one raises it. The others go on to the next message.
             unchanged = QueueMessage.objects.filter(id=message.id, receive_count=message.receive_count, delivered=False)
@@ -65,6 +66,12 @@ class NamedQueue(NamedTuple):
         message = self._messages().filter(receipt=receipt)
         message.filter(hidden_until__gt=timezone.now()).update(delivered=True)
         return message.filter(delivered=True).exists()
+
+    def _reply(self, search: Search) -> Reply:
+        """A hidden search is still delivered, as a failure, so that no receiver waits for it for ever."""
+        if visible_to(self.user)(search):
+            return build_reply(search, search.results.all())
+        return build_reply(Search(id=search.id, label=search.label, status=Status.FAILED, error=HIDDEN), [])
 
     def _messages(self) -> QuerySet[QueueMessage]:
         return QueueMessage.objects.filter(user=self.user, queue=self.name)

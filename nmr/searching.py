@@ -12,11 +12,12 @@ from django.http import HttpResponse
 from django.utils import timezone
 
 from nmr.leases import announce, claim, renewing
+from nmr.models import Library
 from nmr.models.searches import Priority, ResultRow, Search, Status, Upload
 from nmr.narrowing import check_substructure
 from nmr.program import program
-from nmr.references import search_references
-from nmr.statements import count_queued, store_outcome, uploaded_files
+from nmr.references import enabled_libraries, search_references
+from nmr.statements import count_queued, hidden_library_ids, store_outcome, uploaded_files
 from search_engine import reading
 from search_engine.decoding import convert
 from search_engine.errors import InputError
@@ -31,6 +32,7 @@ FAULT = "The search failed because of a fault in nmrsite, not in your data. The 
 class QueueFull(Exception):
     """Nothing was stored. The middleware answers 429 with Retry-After."""
 
+    title = "The queue is full"
     retry_after = 10  # seconds
 
     def refuse(self, response: HttpResponse) -> HttpResponse:
@@ -43,6 +45,9 @@ def submit(query: Query, files: Sequence[reading.Upload] = (), *, bulk: bool = F
     search = Search(query=msgspec.to_builtins(query), label=query.id, **search_fields)
     if bulk:
         search.priority = Priority.BULK
+    if query.libraries:  # the query itself tells of these
+        named = Library.objects.filter(name__in=query.libraries).exclude(pk__in=hidden_library_ids(search.user_id))
+        search.library_ids = list(named.values_list("pk", flat=True))
     check_room(search.priority)
     if files:
         with transaction.atomic():
@@ -68,10 +73,13 @@ def run_search(search_id: UUID, worker: str = "") -> None:
             finish(search, work_out(search, files))
 
 
-def work_out(search: Search, files: Sequence[reading.Upload]) -> list[ResultRow]:
-    """Put the outcome on `search` and return its results, saving neither. The command line stops here."""
+def work_out(search: Search, files: Sequence[reading.Upload], *, operator: bool = False) -> list[ResultRow]:
+    """Put the outcome on `search` and return its results, saving neither. The command line stops here.
+
+    Only the libraries that the search's maker may see are searched. The operator sees all.
+    """
     try:
-        return _answer(search, files)
+        return _answer(search, files, operator)
     except InputError as error:
         search.error = str(error)
     except MemoryError:
@@ -85,12 +93,12 @@ def work_out(search: Search, files: Sequence[reading.Upload]) -> list[ResultRow]
     return []
 
 
-def _answer(search: Search, files: Sequence[reading.Upload]) -> list[ResultRow]:
+def _answer(search: Search, files: Sequence[reading.Upload], operator: bool) -> list[ResultRow]:
     query, account = reading.understand(convert(search.query, Query), files)
     if query.id is not None:
         search.label = query.id
     check_substructure(query.filters.substructure)
-    answer, credits = search_references(query)
+    answer, credits = search_references(query, _libraries_in_reach(search, query, operator))
     search.answer = msgspec.to_builtins(answer)
     # From the query as read, because a file may bring options of its own.
     asked = {"spectra": search.answer.pop("spectra"), "mode": query.mode, "filters": msgspec.to_builtins(query.filters)}
@@ -107,6 +115,19 @@ def _answer(search: Search, files: Sequence[reading.Upload]) -> list[ResultRow]:
     return [
         ResultRow(hit.pop("rank"), hit.pop("score"), hit.pop("probability"), hit) for hit in search.answer.pop("hits")
     ]
+
+
+def _libraries_in_reach(search: Search, query: Query, operator: bool) -> list[Library]:
+    """Also notes on the search which of them its outcome will tell of."""
+    libraries = enabled_libraries()
+    if not operator and any(library.private or library.group_id for library in libraries):
+        hidden = hidden_library_ids(search.user_id)
+        libraries = [library for library in libraries if library.pk not in hidden]
+    ids = {library.name: library.pk for library in libraries}
+    # With no name, all are searched. With a wrong name, the error lists all.
+    told = query.libraries if query.libraries and ids.keys() >= set(query.libraries) else ids
+    search.library_ids = sorted({*search.library_ids, *(ids[name] for name in told)})
+    return libraries
 
 
 def finish(search: Search, results: list[ResultRow]) -> None:

@@ -11,7 +11,7 @@ urlpatterns = [
     path("searches/<uuid:search_id>/<int:rank>.svg", views.structure, name="structure"),
     path("searches/<uuid:search_id>/cancel", views.cancel_search, name="cancel"),
     path("status", monitoring.status, name="status"),
-    path("status/retry/<uuid:search_id>", monitoring.retry, name="retry"),
+    path("status/retry/<handle>", monitoring.retry, name="retry"),
     path("healthz", monitoring.health),
     path("metrics", monitoring.metrics),
     path("api/v1/searches", api.create_search),

@@ -41,14 +41,6 @@ def shared_secret_key() -> str:
     return key
 
 
-def uses_https() -> bool:
-    # A word such as "true" must not be taken for "off".
-    text = os.environ.get("NMRSITE_HTTPS", "").strip()
-    if text not in ("", "0", "1"):
-        raise SystemExit(f"NMRSITE_HTTPS must be 1 or 0, not “{text}”.")
-    return text == "1"
-
-
 def _require(module: str, extra: str) -> None:
     if not find_spec(module):
         raise SystemExit(f"{module} is not installed. In nmrsite's source folder, run: pip install '.[{extra}]'")

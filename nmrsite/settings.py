@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from nmrsite.deployment import broker_url, database_from_url, shared_secret_key, uses_https
-from nmrsite.environment import whole_number
+from nmrsite.deployment import broker_url, database_from_url, shared_secret_key
+from nmrsite.environment import switch, whole_number
 from nmrsite.home import open_home, private_file, secret_key
 from search_engine.limits import MAX_FILES, MAX_UPLOAD_BYTES
 
@@ -25,6 +25,10 @@ NMRSITE_RETENTION_DAYS = (
     whole_number("NMRSITE_RETENTION_DAYS", 1) if os.environ.get("NMRSITE_RETENTION_DAYS", "").strip() else None
 )
 NMRSITE_METRICS_TOKEN = os.environ.get("NMRSITE_METRICS_TOKEN", "")
+NMRSITE_REQUIRE_LOGIN = switch("NMRSITE_REQUIRE_LOGIN")
+NMRSITE_RATE_LIMIT = whole_number("NMRSITE_RATE_LIMIT", 1200)  # submissions a minute from one client
+NMRSITE_LOCAL_RATE_LIMIT = whole_number("NMRSITE_RATE_LIMIT", 60_000)  # this machine's own scripts get more
+NMRSITE_PROXIES = whole_number("NMRSITE_PROXIES", int(switch("NMRSITE_HTTPS")), least=0)  # HTTPS needs a proxy
 
 # A wheel carries static/ and data/ inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
@@ -34,7 +38,7 @@ DATA_DIR = _SHIPPED / "data"
 SECRET_KEY = shared_secret_key() or secret_key(NMRSITE_HOME)
 DEBUG = os.environ.get("NMRSITE_DEBUG") == "1"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("NMRSITE_HOSTS", "").replace(",", " ").split()]
-if uses_https():
+if switch("NMRSITE_HTTPS"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # a load balancer asks without the proxy
@@ -56,6 +60,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "nmr.accounts.middleware.keep_private",
     "nmr.middleware.content_security_policy",
     "nmr.middleware.refuse_large_requests",
     "nmr.middleware.RefuseWhenFull",
@@ -64,6 +69,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "nmr.authentication.bearer_tokens",
+    "nmr.accounts.middleware.require_account",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -92,7 +98,7 @@ else:
             "NAME": str(private_file(NMRSITE_HOME / "nmrsite.sqlite3")),
             "CONN_MAX_AGE": None,
             "OPTIONS": {
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
                 # A deferred transaction that turns to writing fails at once instead of waiting its turn.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
@@ -102,6 +108,9 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+AUTHENTICATION_BACKENDS = ["nmr.throttling.ThrottledBackend"]
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "home"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

@@ -6,11 +6,13 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.dispatch import receiver
 
+from nmr.erasing import flush_deleted
 from nmr.jobs import database, retention
 from nmr.jobs.signals import daily, hourly, weekly
 from nmr.models import QueueMessage, Result, Search, Upload
 from nmr.references.index_files import remove_superseded
 from nmr.references.staging import remove_abandoned
+from nmr.throttling import forget_expired
 
 
 @receiver(hourly)
@@ -21,6 +23,17 @@ def old_index_files(**kwargs: object) -> str:
 @receiver(hourly)
 def abandoned_loads(**kwargs: object) -> str:
     return f"{remove_abandoned()} removed"
+
+
+@receiver(hourly)
+def old_request_counts(**kwargs: object) -> str:
+    return f"{forget_expired()} removed"
+
+
+@receiver(hourly)
+def traces_of_deleted_searches(**kwargs: object) -> None:
+    """Deleting a search does this at once, unless a long read such as a backup is in the way."""
+    flush_deleted()
 
 
 @receiver(daily)

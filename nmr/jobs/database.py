@@ -25,11 +25,11 @@ def _tidy_sqlite(cursor: CursorWrapper) -> str:
     worth_it = free >= pages * MIN_FREE_SHARE and (pages - free) * page_size <= MAX_VACUUM_BYTES
     if worth_it and not Search.objects.exclude(status__in=FINISHED).exists():
         cursor.execute("VACUUM")
-    _empty_log(cursor)
+    empty_log(cursor)
     return f"{max(pages - _pragma(cursor, 'page_count'), 0) * page_size / 1e6:.1f} MB freed"
 
 
-def _empty_log(cursor: CursorWrapper) -> None:
+def empty_log(cursor: CursorWrapper) -> None:
     """Writers wait while this waits for a reader, such as a backup. So it gives up soon."""
     usual = _pragma(cursor, "busy_timeout")
     _pragma(cursor, "busy_timeout = 500")

@@ -59,6 +59,7 @@ class Search(models.Model):
             models.Index(fields=["status", "priority", "created"], name="search_queue"),
             models.Index(fields=["finished"], name="search_finished"),
             models.Index(fields=["user", "created"], condition=models.Q(user__isnull=False), name="search_history"),
+            models.Index(fields=["maker"], name="search_maker"),
         ]
 
     def __str__(self) -> str:

@@ -1,9 +1,8 @@
-from uuid import UUID
-
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
 from django.db import Error
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
@@ -11,7 +10,9 @@ from django.views.decorators.http import require_POST, require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from nmr import dispatch, leases
+from nmr.access import HIDDEN, visible_to
 from nmr.models.searches import Search, Status
+from nmr.models.tokens import digest_of
 from nmr.monitoring.figures import figures
 from nmr.monitoring.metrics import SiteMetrics
 from nmr.views import unlisted
@@ -52,19 +53,34 @@ def _has_metrics_token(request: HttpRequest) -> bool:
 @unlisted
 def status(request: HttpRequest) -> HttpResponse:
     searches = Search.objects.defer("query", "answer", "libraries")
+    visible = visible_to(request.user)
     context = {
         "back_end": settings.NMRSITE_DISPATCH,
         "figures": figures(),
         "workers": dispatch.workers(),
         "running": searches.filter(status=Status.RUNNING).order_by("started")[:MAX_ROWS],
-        "failures": searches.filter(status=Status.FAILED, cancelled=False).order_by("-finished")[:MAX_ROWS],
+        "failures": [
+            {"search": search, "handle": _handle(search), "cause": search.error if visible(search) else HIDDEN}
+            for search in _failures()[:MAX_ROWS]
+        ],
     }
     return render(request, "nmr/status.html", context)
 
 
+def _failures() -> QuerySet[Search]:
+    failed = Search.objects.filter(status=Status.FAILED, cancelled=False)
+    return failed.defer("query", "answer", "libraries").order_by("-finished")
+
+
+def _handle(search: Search) -> str:
+    """Names a search to staff without giving them its ID, which would open it."""
+    return digest_of(str(search.id))
+
+
 @require_POST
 @staff_member_required
-def retry(request: HttpRequest, search_id: UUID) -> HttpResponse:
-    retried = leases.retry(search_id)
+def retry(request: HttpRequest, handle: str) -> HttpResponse:
+    latest = _failures().only("id")[: 20 * MAX_ROWS]  # more may have failed since the page was shown
+    retried = any(leases.retry(search.id) for search in latest if _handle(search) == handle)
     messages.info(request, "The search is queued again." if retried else "Only a failed search can be retried.")
     return redirect("status")

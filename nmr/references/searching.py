@@ -33,10 +33,10 @@ class _Index(NamedTuple):
 _open_indexes: dict[int, _Index] = {}  # of this process, by library
 
 
-def search_references(query: Query) -> tuple[Answer, list[LibraryCredit]]:
-    """Search with a query whose spectra are already read. Costs one SQL query while nothing changes."""
+def search_references(query: Query, among: list[Library] | None = None) -> tuple[Answer, list[LibraryCredit]]:
+    """Search with a query whose spectra are already read. Libraries that are not `among` these might not exist."""
     segments, credits = {}, []
-    for library in _choose(_enabled_libraries(), query.libraries):
+    for library in _choose(enabled_libraries() if among is None else among, query.libraries):
         index = _current_index(library)
         segments[library.name] = index.segments
         credits.append(LibraryCredit(library.name, index.library.version, library.source, library.licence))
@@ -45,11 +45,11 @@ def search_references(query: Query) -> tuple[Answer, list[LibraryCredit]]:
 
 def warm_up() -> None:
     """Open every index, building what is missing, so that the first search does not have to."""
-    for library in _enabled_libraries():
+    for library in enabled_libraries():
         _current_index(library)
 
 
-def _enabled_libraries() -> list[Library]:
+def enabled_libraries() -> list[Library]:
     libraries = list(Library.objects.filter(enabled=True))
     for gone in _open_indexes.keys() - {library.pk for library in libraries}:
         _open_indexes.pop(gone, None)

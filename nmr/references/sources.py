@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 import msgspec
+from django.contrib.auth.models import Group
 from tqdm import tqdm
 
 from nmr.models import Library
@@ -46,6 +47,7 @@ def load_sources(
     licence: str | None = None,
     report: Callable[[str], None] = logger.warning,
     progress: bool = False,
+    group: Group | None = None,
 ) -> Tally:
     """Add or update the records of `sources` in the library `name`: all of them, or none if this raises."""
     _check_name(name)
@@ -53,21 +55,27 @@ def load_sources(
         load = Load(name, staging, report)
         for source in sources:
             _add_source(load, source, progress)
-        publish(staging, name, load.tally.staged, _credit(load, sources, origin, licence))
+        publish(staging, name, load.tally.staged, _credit(load, sources, origin, licence), group)
     if starter.NAME in sources:
         starter.note_starter_loaded()
     return load.tally
 
 
 def load_record(
-    name: str, record: Record, *, origin: str | None, licence: str | None, report: Callable[[str], None]
+    name: str,
+    record: Record,
+    *,
+    origin: str | None,
+    licence: str | None,
+    report: Callable[[str], None],
+    group: Group | None = None,
 ) -> Tally:
     """Add or update one record, with the same checks as for a line of a file."""
     _check_name(name)
     with staging_library(name) as staging:
         load = Load(name, staging, report)
         load.add_file(BytesIO(msgspec.json.encode(record)), "The record", lambda: None)
-        publish(staging, name, load.tally.staged, _credit(load, [], origin, licence))
+        publish(staging, name, load.tally.staged, _credit(load, [], origin, licence), group)
     return load.tally
 
 

@@ -8,6 +8,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from django.contrib.auth.models import Group
 from django.db import connection, transaction
 from filelock import FileLock, Timeout
 
@@ -31,7 +32,7 @@ def staging_library(name: str) -> Iterator[Library]:
             _remove(staging_name)
 
 
-def publish(staging: Library, name: str, staged: int, credit: dict[str, str]) -> Library:
+def publish(staging: Library, name: str, staged: int, credit: dict[str, str], group: Group | None = None) -> Library:
     """Move the staged records to the named library, in place of those with the same ids, and index it."""
     existing = Library.objects.filter(name=name).first()
     # Held from before the change, so that searches go on with the old file and do not start a build of their own.
@@ -43,6 +44,8 @@ def publish(staging: Library, name: str, staged: int, credit: dict[str, str]) ->
             elif staged:
                 _move(staging, existing)
             Library.objects.filter(name=name).update(**credit)
+            if group:  # in this transaction, so that the records are never public
+                Library.objects.filter(name=name).update(private=True, group=group)
             library = Library.objects.get(name=name)
         open_index(library)
     return library

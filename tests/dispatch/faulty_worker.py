@@ -37,10 +37,10 @@ def main(database, name):
 
     search_references = searching.search_references
 
-    def misbehave(query):
+    def misbehave(query, among):
         if query.id:
             FAULTS[query.id]()
-        return search_references(query)
+        return search_references(query, among)
 
     searching.search_references = misbehave
     worker.preload_readers = lambda: None  # these tests start many workers, and upload nothing

@@ -92,7 +92,7 @@ def test_a_cancelled_attempt_stores_nothing_even_after_a_retry(starter):
 
 
 def test_a_fault_fails_the_search_without_showing_internals(monkeypatch, caplog):
-    monkeypatch.setattr(searching, "search_references", lambda query: 1 / 0)
+    monkeypatch.setattr(searching, "search_references", lambda *arguments: 1 / 0)
     with caplog.at_level(logging.INFO):
         run_search(search_id := submit(QUERY).id)
     assert (Search.objects.get().status, Search.objects.get().error) == ("failed", searching.FAULT)

@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -44,7 +45,10 @@ def test_staff_see_a_failure_and_retry_it(admin_client, failed):
     page = admin_client.get("/status").text
     assert "1 done, 1 failed" in page
     assert "&lt;b&gt;secret" in page
-    assert "queued again" in admin_client.post(f"/status/retry/{failed.id}", follow=True).text
+    assert (
+        "queued again"
+        in admin_client.post(re.search(r"/status/retry/\w+", admin_client.get("/status").text)[0], follow=True).text
+    )
     assert Search.objects.get(id=failed.id).status == "queued"
 
 

@@ -3,6 +3,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from django.contrib.auth.models import Group
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
@@ -16,6 +17,15 @@ from search_engine.query import Query
 from search_engine.reading.uploads import uploads_from
 
 OWN_LIBRARY = "lab"
+
+
+def _group(name: str | None) -> Group | None:
+    if name is None:
+        return None
+    if group := Group.objects.filter(name=name.strip()).first():
+        return group
+    known = ", ".join(Group.objects.order_by("name").values_list("name", flat=True)) or "none"
+    raise InputError(f"There is no group named “{name}”. Add it in the admin first. Groups so far: {known}.")
 
 
 class Command(BaseCommand):
@@ -35,6 +45,7 @@ class Command(BaseCommand):
         )
         parser.add_argument("--source", metavar="TEXT", help="where the data comes from")
         parser.add_argument("--licence", "--license", metavar="TEXT", help="the notice to show with the data")
+        parser.add_argument("--group", metavar="NAME", help="make the library private to this group of users")
         group = parser.add_argument_group(
             "your own spectra", "With a structure, the sources are one compound's spectra."
         )
@@ -67,7 +78,14 @@ class Command(BaseCommand):
         record = measured_record(files, given, smiles, options["name"], options["id"], self.report)
         migrate_home()
         name = (OWN_LIBRARY if options["library"] is None else options["library"]).strip()
-        tally = load_record(name, record, origin=options["source"], licence=options["licence"], report=self.report)
+        tally = load_record(
+            name,
+            record,
+            origin=options["source"],
+            licence=options["licence"],
+            report=self.report,
+            group=_group(options["group"]),
+        )
         spectra = ", ".join(f"{each.kind} with {len(each.shifts)} peaks" for each in record.spectra)
         self.stdout.write(printable(f"{record.id}: {spectra}."))
         self.sum_up(name, tally)
@@ -95,6 +113,7 @@ class Command(BaseCommand):
             licence=options["licence"],
             report=self.report,
             progress=options["verbosity"] > 0,
+            group=_group(options["group"]),
         )
         self.sum_up(name, tally)
 

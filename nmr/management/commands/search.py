@@ -102,7 +102,7 @@ def _search_line(line: bytes, place: str, options: Options) -> Reply:
 
 
 def _search(search: Search, files: list[Upload]) -> Reply:
-    return build_reply(search, work_out(search, files))
+    return build_reply(search, work_out(search, files, operator=True))
 
 
 def _failure(label: str, error: str) -> Reply:

@@ -1,0 +1,1 @@
+"""Signing in, history, API tokens and deleting a search."""

@@ -1,0 +1,59 @@
+"""A visitor's own searches and batches, and deleting a search."""
+
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_safe
+
+from nmr.access import if_visible, made_by, may_delete, visible_to
+from nmr.erasing import erase
+from nmr.models import Result, Search
+from nmr.replies import VERDICTS
+from nmr.views import unlisted
+
+PAGE_SIZE = 25
+
+
+@require_safe
+@unlisted
+def history(request: HttpRequest) -> HttpResponse:
+    searches = Search.objects.filter(made_by(request)).defer("query", "answer", "libraries").order_by("-created")
+    page = Paginator(searches, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"page": page, "rows": _rows(request, list(page))}
+    return render(request, "nmr/accounts/history.html", context)
+
+
+def _rows(request: HttpRequest, searches: list[Search]) -> list[dict[str, object]]:
+    visible = visible_to(request.user)
+    # The nearest compound to something unknown is no answer, so it is not named.
+    named = [search for search in searches if search.verdict in ("match", "possible")]
+    best = dict(Result.objects.filter(search__in=named, rank=1).values_list("search", "snapshot"))
+    return [
+        {"search": search, "open": True, "outcome": _outcome(search), "best": best.get(search.id)}
+        if visible(search)
+        else {"search": search}
+        for search in searches
+    ]
+
+
+def _outcome(search: Search) -> str:
+    return "Cancelled" if search.cancelled else VERDICTS.get(search.verdict) or search.get_status_display()
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@unlisted
+def delete_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
+    if (search := Search.fetch(search_id)) is None:
+        raise Http404
+    if not may_delete(request, search):  # its maker may, even once it is hidden from them
+        if_visible(request, search)
+        raise PermissionDenied("Only whoever made a search can delete it, from their account or the same browser.")
+    if request.method == "POST":
+        erase(Search.objects.filter(id=search_id))
+        return render(request, "nmr/accounts/deleted.html")
+    back = search.get_absolute_url() if visible_to(request.user)(search) else reverse("history")
+    return render(request, "nmr/accounts/delete.html", {"search": search, "back": back})

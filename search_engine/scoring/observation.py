@@ -24,6 +24,7 @@ from search_engine.scoring.solvent_lines import contaminant_density, contaminant
 from search_engine.spectrum import Spectrum
 
 MAX_LINES = 300  # of one nucleus, for one compound
+FOR_MIXTURES = "If the sample is a mixture, search its 13C or HSQC spectrum in mixture mode."
 SAME_PROTON = 0.03  # ppm between two 1H lists of one sample
 
 
@@ -157,7 +158,10 @@ def observed_lines(
     limit: int = MAX_LINES,
 ) -> Observed:
     if len(source.lines) > limit:
-        raise InputError(f"There are {len(source.lines)} {source.nucleus} lines; the limit in this mode is {limit:,}.")
+        count = f"There are {len(source.lines):,} {source.nucleus} lines; the limit"
+        if limit > MAX_LINES:
+            raise InputError(f"{count} is {limit:,}.")
+        raise InputError(f"{count} for one compound is {limit}. {FOR_MIXTURES}")
     shift = np.array(source.shifts) - referencing
     possible = contaminants(source.nucleus, source.solvent, bool(hidden))
     density = contaminant_density(shift, possible)

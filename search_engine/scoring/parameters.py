@@ -93,7 +93,11 @@ class Prior(msgspec.Struct, frozen=True):
     """Small and well-known compounds are met more often. This only tips near ties."""
 
     name: float  # nats against each factor of e in the length of the name: familiar compounds get short ones
-    predicted: float  # nats against a predicted spectrum: what nobody has measured is met less often
+    predicted: dict[Nucleus, float]  # nats against a prediction: what nobody has measured is met less often
+    # Nats against each query carbon that a reference has no line to check, up to so many of them. Else a reference
+    # that says nothing would outrank every one that fits imperfectly.
+    unchecked: float
+    most_unchecked: float
     mass: float  # nats against each factor of e in mass
 
 

@@ -118,25 +118,39 @@ def _rows_of(identities: NDArray[np.uint64], source: Source, nucleus: Nucleus) -
 
 def score(benches: dict[Nucleus, Bench], parameters: Parameters) -> Scores:
     ratios, shortfalls, columns = {}, {}, {}
+    pooled: dict[Nucleus, Floats] = {}
     for nucleus, each in benches.items():
+        handicap = 0.0 if pooled else _handicap(each, parameters.prior)  # once, on the leading nucleus
         ratio = bare = _ratios(each, parameters)
         if each.observed.has_cross_peaks:
             joint = parameters.combination
             ratio = bare + joint.attached_weight * attached_proton_ratio(each.comparison, joint)
         columns[nucleus] = _best_columns(ratio, each)
         shortfalls[nucleus] = bare[-1] - bare[columns[nucleus]]
+        ratios[nucleus] = np.where(columns[nucleus] >= 0, ratio[columns[nucleus]], np.nan)
         # A prediction can rescue a compound whose measured list is faulty.
-        ratios[nucleus] = np.full(len(columns[nucleus]), np.nan)
-        np.fmax.at(ratios[nucleus], each.compound, ratio - parameters.prior.predicted * each.candidates.predicted)
+        pooled[nucleus] = np.full(len(columns[nucleus]), np.nan)
+        np.fmax.at(pooled[nucleus], each.compound, ratio - handicap)
     prior = log_prior(*fame(benches), parameters.prior)
     if len(benches) == 1:
-        return Scores(next(iter(ratios.values())) + prior, prior, ratios, shortfalls, columns)
+        return Scores(next(iter(pooled.values())) + prior, prior, ratios, shortfalls, columns)
     # Protons that were compared as cross peaks must not count again as a list.
     cross_peaks = ~np.isnan(benches["13C"].comparison.proton_difference[0]).all(axis=0)
     counted = (columns["13C"] >= 0) & cross_peaks[columns["13C"]]
-    total = combine(ratios["13C"], ratios["1H"], counted, (ratios["13C"][-1], ratios["1H"][-1]), parameters.combination)
+    total = combine(pooled["13C"], pooled["1H"], counted, (ratios["13C"][-1], ratios["1H"][-1]), parameters.combination)
+    unchecked = min(benches["13C"].observed.genuine_lines, parameters.prior.most_unchecked)
+    prior -= np.isnan(ratios["13C"]) * parameters.prior.unchecked * unchecked
     ratios["1H"][counted], columns["1H"][counted] = np.nan, -1
     return Scores(total + prior, prior, ratios, shortfalls, columns)
+
+
+def _handicap(bench: Bench, model: Prior) -> Floats:
+    comparison = bench.comparison
+    unchecked = np.minimum(comparison.unlisted, (comparison.partner < 0).sum(axis=0)).clip(max=model.most_unchecked)
+    return np.asarray(
+        model.predicted[bench.observed.nucleus] * comparison.predicted
+        + model.unchecked * unchecked * (bench.observed.nucleus == "13C")
+    )
 
 
 def _ratios(bench: Bench, parameters: Parameters) -> Floats:

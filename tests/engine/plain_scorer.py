@@ -87,7 +87,14 @@ def log_likelihood_ratio(nucleus, query, reference, pairs, partial=False):
         if None not in (ours.hydrogens, theirs.hydrogens)
     )
     by_chance = [len(query) * background(nucleus, peak.shift) + contaminant(nucleus, peak.shift) for peak in query]
-    return shifts + mixture(classes, model.faults.weights) + types - (sum(map(math.log, by_chance)) - len(query))
+    weights = model.faults.predicted_weights if reference.predicted else model.faults.weights
+    return shifts + mixture(classes, weights) + types - (sum(map(math.log, by_chance)) - len(query))
+
+
+def handicap(nucleus, query, reference, pairs):
+    prior = fitted().prior
+    unchecked = min(reference.unlisted, len(query) - len(pairs), prior.most_unchecked) if nucleus == "13C" else 0
+    return prior.predicted[nucleus] * reference.predicted + prior.unchecked * unchecked
 
 
 def agreement(residuals, stretches, offset, errors):
@@ -118,7 +125,8 @@ def references_lines(nucleus, query, reference, pairs, offset, fault, partial):
             total += math.log(1 / (1 + odds))
         else:
             apart = min(abs(ours.shift - shift) for ours in query)
-            total += math.log((odds + model.overlap_odds / (1 + (apart / model.overlap_width) ** 2)) / (1 + odds))
+            width = model.overlap_width * model.predicted_blur**reference.predicted
+            total += math.log((odds + model.overlap_odds / (1 + (apart / width) ** 2)) / (1 + odds))
     return total
 
 
@@ -130,6 +138,7 @@ def stray_lines(nucleus, query, reference, pairs, offset, fault):
     ordinary = strays - noise + reference.unlisted * model.strays_per_unlisted
     exchanging = reference.exchangeable * model.strays_per_exchangeable
     splits = model.split_rate + model.splits_per_unresolved * reference.unlisted / len(reference.peaks)
+    splits += model.predicted_splits * reference.predicted
     total = -(ordinary + noise + exchanging + splits * len(pairs))
     for position, peak in enumerate(query):
         if all(line != position for line, _ in pairs):
@@ -139,7 +148,7 @@ def stray_lines(nucleus, query, reference, pairs, offset, fault):
                 + noise / (model.background.step * len(model.background.density))
                 + contaminant(nucleus, peak.shift)
                 + exchanging / EXCHANGEABLE_RANGE
-                + splits * stats.cauchy.pdf(apart, scale=model.split_width)
+                + splits * stats.cauchy.pdf(apart, scale=model.split_width * model.predicted_blur**reference.predicted)
             )
     return total
 

@@ -95,6 +95,7 @@ def test_a_search_reports_the_plain_scores_in_their_order(nucleus, typed, mode, 
         pairs = reported_pairs(query, reference, evidence)
         expected.append(plain.log_likelihood_ratio(nucleus, query, reference, pairs, mode == "partial"))
         assert evidence.log_likelihood_ratio == pytest.approx(expected[-1], abs=0.01)
+        expected[-1] -= plain.handicap(nucleus, query, reference, pairs)
     assert expected == pytest.approx(sorted(expected, reverse=True), abs=0.01)
 
 

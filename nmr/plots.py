@@ -20,7 +20,8 @@ def spectrum_plot(spectrum: Reply, origin: Reply) -> Reply:
         return {"title": title, "key": key, **axes, "layers": [_layer("points", peaks)]}
     label = "¹H (ppm)" if spectrum["kind"] == "1H" else "¹³C (ppm)"
     key = "Blue: picked. Amber: removed." if "outline" in origin else ""
-    return {"title": title, "key": key, "xLabel": label, "layers": _layers(spectrum, origin)}
+    height = 230 if "outline" in origin else 140
+    return {"title": title, "key": key, "xLabel": label, "height": height, "layers": _layers(spectrum, origin)}
 
 
 def _layers(spectrum: Reply, origin: Reply) -> list[Layer]:

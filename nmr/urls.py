@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from nmr import api, queue_api, views
+from nmr import api, hit_pages, queue_api, views
 from nmr.monitoring import views as monitoring
 
 urlpatterns = [
@@ -9,6 +9,8 @@ urlpatterns = [
     path("searches/<uuid:search_id>/again", views.search_again, name="search_again"),
     path("searches/<uuid:search_id>/upload", views.upload, name="upload"),
     path("searches/<uuid:search_id>/<int:rank>.svg", views.structure, name="structure"),
+    path("searches/<uuid:search_id>/hits/<int:rank>", hit_pages.evidence, name="evidence"),
+    path("searches/<uuid:search_id>/compare", hit_pages.compare, name="compare"),
     path("searches/<uuid:search_id>/cancel", views.cancel_search, name="cancel"),
     path("status", monitoring.status, name="status"),
     path("status/retry/<handle>", monitoring.retry, name="retry"),

@@ -13,15 +13,16 @@ from django.shortcuts import get_list_or_404, get_object_or_404, redirect, rende
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from nmr.access import libraries_for, search_for, submit_for
 from nmr.editing import edited_query, rows_of
 from nmr.examples import EXAMPLES
-from nmr.forms import SearchForm
+from nmr.forms import FilterForm, SearchForm
 from nmr.leases import cancel
-from nmr.models import Library
 from nmr.models.searches import Result, Search, Status, Upload
 from nmr.plots import spectrum_plot
 from nmr.replies import VERDICTS, build_reply
-from nmr.searching import QueueFull, submit
+from nmr.searching import QueueFull
+from nmr.statements import stored_results
 from search_engine.errors import InputError
 
 Response = TypeVar("Response", bound=HttpResponse)
@@ -40,12 +41,20 @@ def unlisted(view: Callable[..., Response]) -> Callable[..., Response]:
     return with_headers
 
 
+def finished_search(request: HttpRequest, search_id: UUID) -> Search:
+    search = search_for(request, search_id)
+    if search.status != Status.DONE:
+        raise Http404("This search has no results.")
+    return search
+
+
 @require_http_methods(["GET", "HEAD", "POST"])
 def home(request: HttpRequest) -> HttpResponse:
-    form = SearchForm(request.POST, request.FILES) if request.method == "POST" else SearchForm()
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = SearchForm(*posted, user=request.user)
     if form.is_valid():
         try:
-            return redirect(submit(form.query, form.uploads))
+            return redirect(submit_for(request, form.query, form.uploads))
         except QueueFull as full:
             form.add_error("text", str(full))  # on the form, so that what was typed is kept
             return full.refuse(_home_page(request, form))
@@ -53,7 +62,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _home_page(request: HttpRequest, form: SearchForm) -> HttpResponse:
-    libraries = list(Library.objects.filter(enabled=True).annotate(size=Count("compounds")).order_by("name"))
+    libraries = libraries_for(request.user).filter(enabled=True).annotate(size=Count("compounds")).order_by("name")
     only_starter = all(library.name == "starter" for library in libraries)
     context = {"form": form, "examples": EXAMPLES, "libraries": libraries, "only_starter": only_starter}
     return render(request, "nmr/home.html", context)
@@ -62,36 +71,45 @@ def _home_page(request: HttpRequest, form: SearchForm) -> HttpResponse:
 @require_safe
 @unlisted
 def results(request: HttpRequest, search_id: UUID) -> HttpResponse:
-    return _results_page(request, get_object_or_404(Search, id=search_id))
+    return _results_page(request, search_for(request, search_id))
 
 
 @require_POST
 @unlisted
 def search_again(request: HttpRequest, search_id: UUID) -> HttpResponse:
-    search = get_object_or_404(Search, id=search_id, status=Status.DONE)
+    search = finished_search(request, search_id)
+    form = FilterForm(request.POST, user=request.user)
+    if not form.is_valid():
+        return _results_page(request, search, form)
     kept = {name: search.query[name] for name in search.query.keys() & {"id", "limit"}}
     try:
-        query = edited_query(kept | search.answer["query"], request.POST)
+        query = form.narrowed(edited_query(kept | search.answer["query"], request.POST))
     except InputError as error:
-        return _results_page(request, search, str(error))
+        return _results_page(request, search, form, str(error))
     # The empty fragment keeps the browser from carrying over the form's own, which would scroll past the verdict.
-    return redirect(f"{submit(query).get_absolute_url()}#")
+    return redirect(f"{submit_for(request, query).get_absolute_url()}#")
 
 
 @require_POST
 def cancel_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
-    cancel(Search.objects.filter(id=search_id))
-    return redirect(get_object_or_404(Search, id=search_id))
+    search = search_for(request, search_id)
+    cancel(Search.objects.filter(id=search.id))
+    return redirect(search)
 
 
-def _results_page(request: HttpRequest, search: Search, edit_error: str = "") -> HttpResponse:
-    context = {
+def _results_page(
+    request: HttpRequest, search: Search, form: FilterForm | None = None, edit_error: str = ""
+) -> HttpResponse:
+    """With `form`, the page shows what was typed into it and the peak tables."""
+    context: dict[str, Any] = {
         "search": search,
-        "reply": build_reply(search, search.results.all()),
+        "reply": build_reply(search, stored_results(search.id)),
         "verdict": VERDICTS.get(search.verdict),
-        "panels": _panels(search, request.POST if edit_error else None) if search.status == Status.DONE else [],
         "edit_error": edit_error,
     }
+    if search.status == Status.DONE:
+        context["panels"] = _panels(search, request.POST if form else None)
+        context["form"] = form or FilterForm(user=request.user, initial=FilterForm.initial_for(search.answer["query"]))
     return render(request, "nmr/results.html", context)
 
 
@@ -112,7 +130,7 @@ def _panels(search: Search, typed: QueryDict | None) -> list[dict[str, Any]]:
 @unlisted
 def upload(request: HttpRequest, search_id: UUID) -> HttpResponse:
     """The file as it was uploaded, or a zip of several. Never shown in the browser, where it could run as a page."""
-    files = get_list_or_404(Upload, search=search_id)
+    files = get_list_or_404(Upload, search=search_for(request, search_id))
     name, content = (files[0].name, files[0].content) if len(files) == 1 else ("upload.zip", _zipped(files))
     headers = {"Content-Disposition": content_disposition_header(True, name.rpartition("/")[2]) or "attachment"}
     return HttpResponse(content, content_type="application/octet-stream", headers=headers)
@@ -131,7 +149,7 @@ def _zipped(files: list[Upload]) -> bytes:
 def structure(request: HttpRequest, search_id: UUID, rank: int) -> HttpResponse:
     from search_engine.drawing import structure_svg  # RDKit is slow to load
 
-    result = get_object_or_404(Result, search=search_id, rank=rank)
+    result = get_object_or_404(Result, search=search_for(request, search_id), rank=rank)
     try:
         drawing = structure_svg(result.snapshot["smiles"], 220, 130)
     except InputError as error:

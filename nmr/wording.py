@@ -13,6 +13,7 @@ FILTERS = {
     "without_elements": "without {}",
     "substructure": "substructure {}",
     "solvent": "references in {}",
+    "taxon": "found in {}",
     "measured_only": "measured spectra only",
 }
 
@@ -20,6 +21,29 @@ FILTERS = {
 def percentage(probability: str) -> str:
     percent = Decimal(probability) * 100
     return "<1%" if percent < 1 else f"{percent.quantize(Decimal(1), ROUND_HALF_UP)}%"
+
+
+def compound_name(hit: Reply) -> str:
+    return str(hit["name"] or hit["formula"] or hit["id"])
+
+
+def reference(evidence: Reply) -> str:
+    """How a reference spectrum was obtained, and where it is kept."""
+    solvent = f" in {evidence['solvent']}" if evidence["solvent"] else ", solvent unknown"
+    return f"{'Predicted' if evidence['predicted'] else 'Measured'}{solvent} · {evidence['library']} · {evidence['id']}"
+
+
+def ppm(shifts: float | tuple[float, ...] | None) -> str:
+    """Two decimals, or three if the shift has them; a dash for none."""
+    listed = (shifts,) if isinstance(shifts, int | float) else shifts or ()
+    return ", ".join(f"{shift:z.3f}".removesuffix("0").replace("-", "−") for shift in listed) or "–"
+
+
+def subscripted(formula: str) -> str:
+    """Numbers of atoms go down and a charge goes up."""
+    atoms, sign, size = formula.partition("+" if "+" in formula else "-")
+    charge = (size + sign).translate(str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"))
+    return atoms.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")) + charge
 
 
 def advice(reply: Reply) -> str:

@@ -11,7 +11,7 @@ Verdict = Literal["match", "possible", "none"]
 PLACES = Decimal("0.0001")
 
 
-class Evidence(msgspec.Struct, frozen=True):
+class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
     """One nucleus of the query, laid beside one reference spectrum."""
 
     nucleus: Literal["13C", "1H"]
@@ -25,6 +25,9 @@ class Evidence(msgspec.Struct, frozen=True):
     pairs: list[tuple[float, float]]  # query shift, reference shift
     unpaired_query: list[float]
     unpaired_reference: list[float]
+    # For a query with an HSQC: the 1H shifts on each carbon of that side, the paired carbons first.
+    query_protons: list[tuple[float, ...]] | None = None
+    reference_protons: list[tuple[float, ...]] | None = None  # None if the reference has only carbons
 
 
 class Hit(msgspec.Struct, frozen=True):
@@ -69,6 +72,15 @@ class SetAside(msgspec.Struct, frozen=True):
     reason: str
 
 
+class Impurity(msgspec.Struct, frozen=True):
+    """A common laboratory impurity, seen among the unexplained peaks."""
+
+    name: str
+    nucleus: Literal["13C", "1H"]
+    shifts: list[float]  # the query's
+    solvent: str  # of the table that fits
+
+
 class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     verdict: Verdict
     spectra: list[Spectrum]  # what was understood
@@ -77,6 +89,8 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     notes: list[str]  # sentences for the chemist
     components: list[Component] | None = None  # in mixture mode
     unexplained: list[Position] | None = None
+    impurities: list[Impurity] | None = None
+    maybe_mixture: bool = False  # one compound leaves many peaks unexplained
 
 
 def quantized(value: float) -> Decimal:

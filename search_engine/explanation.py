@@ -47,13 +47,14 @@ class Explainer:
 
 
 class _Pairings:
-    """A bench as Python lists, which are quicker than arrays to take apart one hit at a time."""
+    """A bench, taken apart one hit at a time."""
 
     def __init__(self, sources: Sequence[Source], bench: Bench) -> None:
         self.sources, self.bench, comparison = sources, bench, bench.comparison
         self.query = bench.observed.source.shifts
-        self.reference = bench.candidates.shift.round(4).T.tolist()
-        self.partners, self.lost = comparison.partner.T.tolist(), comparison.lost.T.tolist()
+        self.reference = bench.candidates.shift.round(4).T
+        self.partners, self.lost = comparison.partner.T, comparison.lost.T
+        self.protons = [line.protons for line in bench.observed.source.lines] if bench.observed.has_cross_peaks else []
         self.offsets = ((comparison.offset + bench.observed.referencing).round(3) + 0.0).tolist()
         pairs = np.maximum((comparison.partner >= 0).sum(axis=0), 1)
         self.deviations = (np.abs(comparison.difference).sum(axis=0) / pairs).round(3).tolist()
@@ -61,9 +62,10 @@ class _Pairings:
     def evidence(self, column: int, ratio: float) -> tuple[Label, Evidence]:
         source, row = self.sources[self.bench.source.item(column)], self.bench.row.item(column)
         segment, nucleus = source.sieve.segment, self.bench.observed.nucleus
-        shelf, reference = segment.shelves[nucleus], self.reference[column]
+        shelf, reference = segment.shelves[nucleus], self.reference[column].tolist()
         label = segment.compounds.label(shelf.record.item(row))
-        lines = list(zip(self.query, self.partners[column], strict=True))
+        partners, lost = self.partners[column].tolist(), self.lost[column].nonzero()[0].tolist()
+        lines = list(zip(self.query, partners, strict=True))
         return label, Evidence(
             nucleus=nucleus,
             library=source.library,
@@ -75,8 +77,21 @@ class _Pairings:
             mean_deviation=self.deviations[column],
             pairs=[(shift, reference[partner]) for shift, partner in lines if partner >= 0],
             unpaired_query=[shift for shift, partner in lines if partner < 0],
-            unpaired_reference=[shift for shift, lost in zip(reference, self.lost[column], strict=True) if lost],
+            unpaired_reference=[reference[line] for line in lost],
+            query_protons=self._query_protons(partners) if self.protons else None,
+            reference_protons=self._reference_protons(column, partners + lost) if self.protons else None,
         )
+
+    def _query_protons(self, partners: list[int]) -> list[tuple[float, ...]]:
+        lines = list(zip(self.protons, partners, strict=True))
+        return [each for each, partner in lines if partner >= 0] + [each for each, partner in lines if partner < 0]
+
+    def _reference_protons(self, column: int, lines: list[int]) -> list[tuple[float, ...]] | None:
+        spans = self.bench.candidates.protons[:, column].astype(float).round(4).tolist()
+        listed = (spans[line] for line in lines if line >= 0)
+        # An unknown shift is NaN, which is neither equal to nor below another.
+        protons = [(low,) if low == high else (low, high) if low < high else () for low, high in listed]
+        return protons if any(protons) else None
 
 
 def set_aside(benches: dict[Nucleus, Bench], scores: Scores, best: int) -> list[SetAside]:

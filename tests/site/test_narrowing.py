@@ -122,7 +122,7 @@ def test_page_and_command_show_the_evidence(client, starter, command):
     for output in (page, printed):
         assert "4 of 4 peaks matched; mean deviation 0.00 ppm after an offset of +1.00 ppm" in output
         assert "77.84, 78.16, 78.48 ppm: the multiplet of CDCl3" in output
-    assert "<td>61.49</td><td>60.49</td>" in page
+    assert "<td>61.49</td><td>60.49</td>" in client.get(f"{Search.objects.get().get_absolute_url()}/hits/1").text
     assert "61.49/60.49" in printed
 
 

@@ -15,7 +15,8 @@ pytestmark = pytest.mark.django_db
 
 
 def without_token(page):
-    return re.sub('name="csrfmiddlewaretoken" value=".*?"', "", page)
+    """Also without the libraries that a new search could choose from."""
+    return re.sub('(?s)name="csrfmiddlewaretoken" value=".*?"|<fieldset.*?</fieldset>', "", page)
 
 
 def search_with(client, **fields):

@@ -86,7 +86,7 @@ def finished(starter):
 
 
 def test_searching_again_takes_the_edits_and_keeps_the_rest(client, finished):
-    client.post(f"{finished.get_absolute_url()}/again", TABLE)
+    client.post(f"{finished.get_absolute_url()}/again", TABLE | {"elements": "O"})
     carbons = CARBONS | {"shifts": [60.4, 14.2, 171.4], "hydrogens": [2, [1, 3], None]}
     again = Search.objects.exclude(id=finished.id).get()
     assert again.query == {"spectra": [carbons, PROTONS], "filters": {"elements": ["O"]}, "limit": 3}

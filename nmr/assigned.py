@@ -1,0 +1,76 @@
+"""Which atoms give a hit's peaks. A result does not store this: it is read from the record, if that still agrees."""
+
+from base64 import b64encode
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from nmr.evidence import GRADES, Row
+from nmr.models import Library, Spectrum
+from nmr.replies import Reply
+from search_engine import spectrum as engine
+from search_engine.solvents import canonical_name
+
+SAME_SHIFT = 2e-4  # ppm: the index holds single precision
+SIZE = (420, 300)
+
+
+class Spot(NamedTuple):
+    atom: int
+    x: float
+    y: float
+    grade: str
+    keys: str
+
+
+class AtomMap(NamedTuple):
+    image: str  # a data: address
+    radius: float
+    spots: list[Spot]
+
+
+def assign_atoms(rows: list[Row], hit: Reply, evidence: Reply, libraries: QuerySet[Library]) -> AtomMap | None:
+    """Fill in the atoms of the rows, and draw them. None if the record has no assignments, or has changed or gone."""
+    stored = Spectrum.objects.select_related("compound").filter(
+        compound__library__in=libraries.filter(name=evidence["library"]),
+        compound__record_id=evidence["id"],
+        kind__in=(evidence["nucleus"], "HSQC"),
+        predicted=evidence["predicted"],
+    )
+    for each in stored.order_by("kind", "pk"):
+        # Another record of the compound may have answered for this nucleus, with its atoms in its own order.
+        same = each.compound.inchikey == hit["inchikey"] if hit["inchikey"] else each.compound.smiles == hit["smiles"]
+        if same and canonical_name(each.solvent) == evidence["solvent"] and _assign(rows, each.to_engine()):
+            return _draw(each.compound.smiles, rows)
+    return None
+
+
+def _assign(rows: list[Row], spectrum: engine.Spectrum) -> bool:
+    if not spectrum.atoms or not any(spectrum.atoms):
+        return False
+    shifts = spectrum.carbon_shifts if rows[0].nucleus == "13C" else spectrum.proton_shifts
+    peaks = list(zip(shifts, spectrum.atoms, strict=True))
+    found = [
+        (row, [atoms for shift, atoms in peaks if abs(shift - row.reference) < SAME_SHIFT])
+        for row in rows
+        if row.reference is not None
+    ]
+    if not all(groups for _, groups in found):
+        return False
+    for row, groups in found:
+        row.atoms = tuple(sorted({atom for atoms in groups for atom in atoms}))
+    return True
+
+
+def _draw(smiles: str, rows: list[Row]) -> AtomMap:
+    from search_engine.drawing import draw_structure  # RDKit is slow to load
+
+    drawing = draw_structure(smiles, *SIZE, number_atoms=True)
+    spots = []
+    for atom, (x, y) in enumerate(drawing.atoms):
+        if own := [row for row in rows if atom in row.atoms]:
+            # The two protons of a CH2 may have a row each.
+            worst = max((row.grade for row in own), key=(*GRADES, "missing").index)
+            spots.append(Spot(atom, x, y, worst, " ".join(row.key for row in own)))
+    image = f"data:image/svg+xml;base64,{b64encode(drawing.svg.encode()).decode()}"
+    return AtomMap(image, round(0.36 * drawing.bond_length, 1), spots)

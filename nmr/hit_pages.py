@@ -1,0 +1,73 @@
+"""The pages that look closer at the hits of a search: the evidence for one, and several side by side."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from nmr import comparing
+from nmr.access import libraries_for
+from nmr.assigned import assign_atoms
+from nmr.evidence import LIMITS, SYMBOLS, peak_rows
+from nmr.evidence_plots import evidence_plot, stacked_plot
+from nmr.models.searches import Search
+from nmr.replies import Reply, build_reply
+from nmr.statements import stored_results
+from nmr.views import finished_search, unlisted
+from nmr.wording import compound_name
+
+
+def _finished(request: HttpRequest, search_id: UUID) -> tuple[Search, Reply]:
+    search = finished_search(request, search_id)
+    return search, build_reply(search, stored_results(search.id))
+
+
+@require_safe
+@unlisted
+def evidence(request: HttpRequest, search_id: UUID, rank: int) -> HttpResponse:
+    search, reply = _finished(request, search_id)
+    hits = {hit["rank"]: hit for hit in reply["results"]}
+    if not (hit := hits.get(rank)):
+        raise Http404("This search has no such hit.")
+    context = {
+        "search": search,
+        "reply": reply,
+        "hit": hit,
+        "previous": hits.get(rank - 1),
+        "next": hits.get(rank + 1),
+        "rival": hits.get(2 if rank == 1 else 1),
+        "panels": [_panel(request, reply, hit, each) for each in hit["evidence"]],
+    }
+    return render(request, "nmr/evidence.html", context)
+
+
+def _panel(request: HttpRequest, reply: Reply, hit: Reply, evidence: Reply) -> dict[str, Any]:
+    rows = peak_rows(evidence, reply["set_aside"])
+    return {
+        "evidence": evidence,
+        "symbol": SYMBOLS[evidence["nucleus"]],
+        "limits": LIMITS[evidence["nucleus"]],
+        "proton_limits": LIMITS["1H"],
+        "is_hsqc": "query_protons" in evidence,
+        "rows": rows,
+        "atoms": assign_atoms(rows, hit, evidence, libraries_for(request.user)),
+        "plot": evidence_plot(rows, compound_name(hit)),
+    }
+
+
+@require_safe
+@unlisted
+def compare(request: HttpRequest, search_id: UUID) -> HttpResponse:
+    search, reply = _finished(request, search_id)
+    ticked = set(request.GET.getlist("hit"))
+    hits = [hit for hit in reply["results"] if str(hit["rank"]) in ticked]
+    context: dict[str, Any] = {"search": search, "reply": reply}
+    if len(hits) != len(ticked) or not comparing.FEWEST <= len(hits) <= comparing.MOST:
+        return render(request, "nmr/compare.html", context, status=400)
+    panels = [
+        {"comparison": each, "symbol": SYMBOLS[each.nucleus], "plot": stacked_plot(each, hits)}
+        for each in comparing.compare(hits, reply["set_aside"])
+    ]
+    return render(request, "nmr/compare.html", context | {"hits": hits, "panels": panels, "telling": comparing.TELLING})

@@ -54,6 +54,8 @@ class Sieve:
         if filters.max_mass is not None:
             masks.append(compounds.mass <= np.float32(filters.max_mass))
         masks += _element_masks(compounds, filters)
+        if filters.taxon:
+            masks.append(compounds.made_by(filters.taxon))
         if filters.substructure:
             masks.append(may_contain(compounds, filters.substructure))
         return _all(masks)

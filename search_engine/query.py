@@ -25,6 +25,7 @@ class Filters(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     substructure: Short = ""  # SMILES or SMARTS
     solvent: Short = ""  # the reference's
     measured_only: bool = False
+    taxon: Short = ""  # an organism that makes the compound, or any rank above it
 
     def __post_init__(self) -> None:
         if self.formula and not re.fullmatch(r"([A-Z][a-z]?\d{0,4} ?)+([+-]\d?)?", self.formula):

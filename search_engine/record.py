@@ -28,3 +28,4 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     smiles: str = ""  # `Spectrum.atoms` counts atoms in the order written here
     source: str = ""  # a citation or address for this record
     structure: Structure | None = None
+    taxa: list[str] = []  # organisms that make it, and their higher taxa

@@ -8,13 +8,18 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self, TypeVar
+from urllib.parse import urlencode
 
 import msgspec
 from django.db import models, transaction
+from django.db.models.functions import Left, Lower
+from django.urls import reverse
 
 from search_engine import spectrum as engine
 from search_engine.record import Structure
+from search_engine.references.doubts import doubts_about
 
+OWN_LIBRARY = "lab"
 MAX_EDITS = 500  # beyond this, a new index file is cheaper than patching the old one in every process
 STRUCTURE_FIELDS = Structure.__struct_fields__
 
@@ -145,8 +150,13 @@ class Compound(IndexedRow):
     library = models.ForeignKey(Library, models.CASCADE, related_name="compounds", db_index=False)
     record_id = models.CharField(max_length=200, help_text="Unique within the library.")
     name = models.CharField(max_length=2000, blank=True)
+    # Cut to what PostgreSQL can index. Finding a name reads that index, and none of the rows.
+    folded_name = models.GeneratedField(
+        expression=Lower(Left("name", 600)), output_field=models.TextField(), db_persist=True
+    )
     smiles = models.CharField("SMILES", max_length=2000, blank=True)
     source = models.TextField(blank=True, help_text="A citation or address for this record.")
+    taxa = models.JSONField(default=list, blank=True, editable=False)  # see `Record.taxa`
     # Of the text that this row was loaded from, so that loading it again costs nothing. Empty after an edit.
     digest = models.CharField(max_length=32, blank=True, editable=False, db_index=True)
 
@@ -163,6 +173,10 @@ class Compound(IndexedRow):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["library", "record_id"], name="one_record_id_per_library")]
+        indexes = [
+            models.Index(fields=["folded_name", "library"], name="compound_names"),
+            models.Index(fields=["formula"], name="compound_formulas"),
+        ]
 
     def __str__(self) -> str:
         return self.name or self.record_id
@@ -174,6 +188,15 @@ class Compound(IndexedRow):
         if options.get("update_fields"):
             options["update_fields"] = [*options["update_fields"], *STRUCTURE_FIELDS]
         super().save(**options)
+        for spectrum in self.spectra.all():
+            self.spectra.filter(pk=spectrum.pk).update(doubts=doubts_about(spectrum.to_engine(), self.formula))
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('compound')}?{self.address_query}"
+
+    @property
+    def address_query(self) -> str:
+        return urlencode({"library": self.library.name, "id": self.record_id})
 
     def set_structure(self, structure: Structure | None) -> None:
         for name in STRUCTURE_FIELDS:
@@ -188,14 +211,22 @@ class Spectrum(IndexedRow):
     compound = models.ForeignKey(Compound, models.CASCADE, related_name="spectra")
     kind = models.CharField(max_length=4, choices=[(kind, kind) for kind in engine.KINDS])
     solvent = models.CharField(max_length=200, blank=True)
-    predicted = models.BooleanField(default=False, help_text="Calculated, not measured.")
+    predicted = models.BooleanField(default=False, help_text="Predicted, not measured.")
     peaks = models.JSONField()  # the other fields of search_engine.spectrum.Spectrum
+    doubts = models.TextField("why suspect", blank=True, editable=False)
 
     class Meta:
         verbose_name_plural = "spectra"
+        indexes = [models.Index(fields=["compound"], condition=models.Q(doubts__gt=""), name="suspect_spectra")]
 
     def __str__(self) -> str:
         return f"{self.kind} in {self.solvent}" if self.solvent else self.kind
+
+    def save(self, **options: Any) -> None:
+        self.doubts = doubts_about(self.to_engine(), self.compound.formula)
+        if options.get("update_fields"):
+            options["update_fields"] = [*options["update_fields"], "doubts"]
+        super().save(**options)
 
     @classmethod
     def from_engine(cls, spectrum: engine.Spectrum, **fields: Any) -> Self:

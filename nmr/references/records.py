@@ -8,16 +8,18 @@ from django.db.models import QuerySet
 
 from nmr.models.references import STRUCTURE_FIELDS, Compound, Library, Spectrum, join_spectrum
 from search_engine.record import Record, Structure
+from search_engine.references.doubts import doubts_about
 
 PAGE_SIZE = 2000
 
 
-def stored_records(compounds: QuerySet[Compound]) -> Iterator[Record]:
+def stored_records(compounds: QuerySet[Compound], even_without_spectra: bool = False) -> Iterator[Record]:
     """The compounds of one library that have spectra, a page at a time, so that no read stays open for long."""
-    rows = compounds.order_by("record_id").values_list("pk", "record_id", "name", "smiles", "source", *STRUCTURE_FIELDS)
+    columns = ("pk", "record_id", "name", "smiles", "source", "taxa", *STRUCTURE_FIELDS)
+    rows = compounds.order_by("record_id").values_list(*columns)
     page = list(rows[:PAGE_SIZE])
     while page:
-        yield from _records(page)
+        yield from (record for record in _records(page) if record.spectra or even_without_spectra)
         page = list(rows.filter(record_id__gt=page[-1][1])[:PAGE_SIZE]) if len(page) == PAGE_SIZE else []
 
 
@@ -28,9 +30,8 @@ def _records(page: list[Any]) -> Iterator[Record]:
         "compound", "kind", "solvent", "predicted", "peaks"
     ):
         spectra[compound].append(join_spectrum(kind, solvent, predicted, peaks))
-    for pk, record_id, name, smiles, source, *facts in page:
-        if spectra[pk]:
-            yield Record(record_id, spectra[pk], name, smiles, source, _structure(facts) if smiles else None)
+    for pk, record_id, name, smiles, source, taxa, *facts in page:
+        yield Record(record_id, spectra[pk], name, smiles, source, _structure(facts) if smiles else None, taxa)
 
 
 def _structure(facts: list[Any]) -> Structure:
@@ -49,13 +50,14 @@ def insert_records(library: Library, records: list[tuple[Record, str]]) -> None:
             name=record.name,
             smiles=record.smiles,
             source=record.source,
+            taxa=record.taxa,
             digest=digest,
         )
         compound.set_structure(record.structure)
         compounds.append(compound)
     Compound.objects.bulk_create(compounds)
     Spectrum.objects.bulk_create(
-        Spectrum.from_engine(spectrum, compound_id=compound.pk)
+        Spectrum.from_engine(spectrum, compound_id=compound.pk, doubts=doubts_about(spectrum, compound.formula))
         for compound, (record, _) in zip(compounds, records, strict=True)
         for spectrum in record.spectra
     )

@@ -1,6 +1,7 @@
 """Records to columns."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -14,6 +15,7 @@ from search_engine.index.screen import screen_table
 from search_engine.index.segment import SOLVENT_CODES, Compounds, Label, Segment, Shelf, identity_of, ranges, text_hash
 from search_engine.lines import FICKLE, NUCLEI, QUATERNARY, LineList, Nucleus, reference_lists
 from search_engine.record import FINGERPRINT_BITS, Record, Structure
+from search_engine.taxa import taxon_keys
 
 _NO_STRUCTURE = Structure("", "", float("nan"), 0, 0, 0, 0, 0, bytes(FINGERPRINT_BITS // 8))
 _NO_PROTONS = (float("nan"),)
@@ -52,6 +54,7 @@ class _CompoundsBuilder:
         self.masses = array("f")
         self.fingerprints = bytearray()
         self.labels: list[bytes] = []
+        self.by_taxon: dict[str, array[int]] = defaultdict(lambda: array("i"))
 
     def add(self, record: Record) -> None:
         structure = record.structure or _NO_STRUCTURE
@@ -62,6 +65,8 @@ class _CompoundsBuilder:
         self.words.extend((*hashes, *element_bits(atoms), min(len(record.name) or 255, 255)))
         self.masses.append(structure.mass)
         self.fingerprints += structure.fingerprint
+        for name in record.taxa:
+            self.by_taxon[name].append(len(self.labels))
         self.labels.append(msgspec.msgpack.encode(label))
 
     def build(self) -> tuple[Compounds, NDArray[np.int32]]:
@@ -71,6 +76,8 @@ class _CompoundsBuilder:
         columns = np.ascontiguousarray(words[order].T)
         labels = [self.labels[position] for position in order.tolist()]
         packed = np.frombuffer(self.fingerprints, np.uint8).reshape(-1, FINGERPRINT_BITS // 8)[order]
+        new_position = np.argsort(order).astype(np.int32)
+        taxon_hash, taxon_start, taxon_records = self._taxa()
         compounds = Compounds(
             identity=columns[0],
             id_hash=columns[1],
@@ -81,8 +88,21 @@ class _CompoundsBuilder:
             fingerprints=np.concatenate([_bit_rows(byte) for byte in packed.T]),
             label_start=np.cumsum([0, *map(len, labels)], dtype=np.int64),
             labels=np.frombuffer(b"".join(labels), np.uint8),
+            taxon_hash=taxon_hash,
+            taxon_start=taxon_start,
+            taxon_records=new_position[taxon_records],
         )
-        return compounds, np.argsort(order).astype(np.int32)
+        return compounds, new_position
+
+    def _taxa(self) -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.int32]]:
+        by_hash: dict[int, set[int]] = defaultdict(set)
+        for name, records in self.by_taxon.items():
+            for key in taxon_keys(name):
+                by_hash[text_hash(key)].update(records)
+        hashes = sorted(by_hash)
+        start = np.cumsum([0, *(len(by_hash[each]) for each in hashes)], dtype=np.int64)
+        listed = (record for each in hashes for record in sorted(by_hash[each]))
+        return np.array(hashes, np.uint64), start, np.fromiter(listed, np.int32)
 
 
 def _bit_rows(byte: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from search_engine.index.storage import Arrays, DamagedIndexError, map_arrays, write_arrays
 from search_engine.lines import NUCLEI, Nucleus
 from search_engine.solvents import SOLVENTS
+from search_engine.taxa import taxon_key
 
-FORMAT = 4  # raise it when a column or the screen's table changes, so that old files are built again
+FORMAT = 5  # raise it when a column or the screen's table changes, so that old files are built again
 SOLVENT_CODES: list[str | None] = [None, *SOLVENTS]
 
 
@@ -42,9 +43,20 @@ class Compounds:
     fingerprints: NDArray[np.uint8]  # (bits, records / 8): a substructure reads only the rows of its own bits
     label_start: NDArray[np.int64]  # (records + 1,)
     labels: NDArray[np.uint8]
+    # The records of each taxon, so that a compound without taxa takes no room:
+    taxon_hash: NDArray[np.uint64]  # ascending
+    taxon_start: NDArray[np.int64]  # (taxa + 1,)
+    taxon_records: NDArray[np.int32]
 
     def label(self, record: int) -> Label:
         return _LABEL.decode(self.labels.data[self.label_start[record] : self.label_start[record + 1]])
+
+    def made_by(self, taxon: str) -> NDArray[np.bool_]:
+        wanted = np.uint64(text_hash(taxon_key(taxon)))
+        first, end = self.taxon_hash.searchsorted(wanted), self.taxon_hash.searchsorted(wanted, "right")
+        mask = np.zeros(len(self.identity), bool)
+        mask[self.taxon_records[self.taxon_start[first] : self.taxon_start[end]]] = True
+        return mask
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from search_engine.references.entries import Entry, split_entries
 from search_engine.references.jsonl import read_json_record
 from search_engine.references.sd import read_sd_record
 from search_engine.references.text import check_text, stated_solvent
+from search_engine.taxa import MAX_NAME_LENGTH, tidy_taxa
 
 BATCH_SIZE = 250
 MAX_PROCESSES = 8  # more would only wait for the database
@@ -44,22 +45,26 @@ def read_records(path: Path) -> Iterator[Record]:
 def read_entry(entry: Entry) -> Reading:
     try:
         record, remarks = read_sd_record(entry.text) if entry.format == "sd" else (read_json_record(entry.text), [])
-        return Reading(entry.position, entry.digest, _checked(record), remarks)
+        return Reading(
+            entry.position, entry.digest, _checked(record, needs_spectra=entry.format != "exported"), remarks
+        )
     except InputError as error:
         return Reading(entry.position, entry.digest, None, [str(error)])
     except (ValueError, RuntimeError) as error:  # RDKit's own, on exotic structures
         return Reading(entry.position, entry.digest, None, [f"The structure cannot be used: {error}"])
 
 
-def _checked(record: Record) -> Record:
+def _checked(record: Record, needs_spectra: bool) -> Record:
     if not record.id:
         raise InputError("The record has no id.")
-    if not record.spectra:
+    if needs_spectra and not record.spectra:
         raise InputError("The record has no 13C, 1H or HSQC spectrum.")
     check_text("id", record.id, 200)
     check_text("name", record.name, 2000)
     check_text("SMILES", record.smiles, 2000)
     check_text("source", record.source, 10_000)
+    for name in record.taxa:
+        check_text("taxon", name, MAX_NAME_LENGTH)
     for spectrum in record.spectra:
         check_text("solvent", spectrum.solvent or "", 200)
     spectra = [
@@ -68,7 +73,7 @@ def _checked(record: Record) -> Record:
         else replace(spectrum, solvent=solvent)
         for spectrum in record.spectra
     ]
-    return replace(record, spectra=spectra)
+    return replace(record, spectra=spectra, taxa=tidy_taxa(record.taxa))
 
 
 def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
@@ -84,7 +89,7 @@ def read_in_parallel(entries: Iterable[Entry]) -> Generator[list[Reading], None,
     processes = min(os.cpu_count() or 1, MAX_PROCESSES)
     running: deque[Future[list[Reading]]] = deque()
     # A forked child would keep the caller's locks and database connection.
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), follow_parent) as pool:
         for batch in pending:
             running.append(pool.submit(_read_batch, batch))
             if len(running) > 2 * processes:
@@ -97,7 +102,7 @@ def _read_batch(entries: list[Entry]) -> list[Reading]:
     return [read_entry(entry) for entry in entries]
 
 
-def _follow_parent() -> None:
+def follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
 
     def wait() -> None:

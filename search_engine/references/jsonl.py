@@ -16,6 +16,7 @@ class _Line(msgspec.Struct):
     name: str | None = None
     smiles: str | None = None
     source: str | None = None
+    taxa: list[str] | None = None
 
 
 def read_json_record(text: str) -> Record:
@@ -33,4 +34,5 @@ def read_json_record(text: str) -> Record:
         smiles=smiles,
         source=line.source or "",
         structure=describe(molecule) if molecule else None,
+        taxa=line.taxa or [],
     )

@@ -1,6 +1,6 @@
 import json
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +8,18 @@ import msgspec
 from django.core.management.base import BaseCommand, CommandError
 
 from nmr import wording
+from nmr.exports import FORMATS, best_only
+from nmr.exports.rows import hits_of
 from nmr.models.searches import Search, Status
 from nmr.narrowing import read_filters
 from nmr.preparing import prepare_home
 from nmr.replies import VERDICTS, Reply, build_reply
 from nmr.searching import work_out
-from search_engine.decoding import parse_json
 from search_engine.errors import InputError
+from search_engine.limits import MAX_BATCH_FILES, SEVERAL_BATCHES
 from search_engine.printable import printable
+from search_engine.reading.samples.queries import samples_of_queries
+from search_engine.reading.samples.sample import Sample
 from search_engine.reading.uploads import Upload, uploads_from
 
 ROWS_SHOWN = 10
@@ -28,7 +32,12 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
-        parser.add_argument("--together", action="store_true", help="search all the files as spectra of one sample")
+        grouping = parser.add_mutually_exclusive_group()
+        grouping.add_argument("--together", action="store_true", help="search all the files as spectra of one sample")
+        grouping.add_argument(
+            "--batch", action="store_true", help="find the samples in folders, zips and tables; print a line for each"
+        )
+        parser.add_argument("--export", type=Path, metavar="FILE", help="write a new .csv, .xlsx, .json or .sdf file")
         parser.add_argument("--json", action="store_true", help="print one JSON reply a line")
         parser.add_argument("--nucleus", type=str.upper, choices=["13C", "1H"], help="of a plain shift list")
         parser.add_argument("--solvent", help="for spectra that name none")
@@ -48,19 +57,26 @@ class Command(BaseCommand):
         group.add_argument("--without-elements", action="append", default=[], metavar="ELEMENTS", help="none may be")
         group.add_argument("--substructure", metavar="PATTERN", help="SMILES or SMARTS")
         group.add_argument("--reference-solvent", metavar="SOLVENT", help="only references recorded in it")
-        group.add_argument("--measured-only", action="store_true", help="leave out calculated spectra")
+        group.add_argument("--taxon", help="an organism that makes the compound, or any rank above it")
+        group.add_argument("--measured-only", action="store_true", help="leave out predicted spectra")
 
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_home()
         chosen = {name: options[name] for name in ("nucleus", "solvent", "libraries", "limit", "mode")}
         chosen["filters"] = _filters(options) or None
         chosen = {name: value for name, value in chosen.items() if value is not None}
-        failures = 0
-        for paths in [options["files"]] if options["together"] else [[path] for path in options["files"]]:
-            for reply in _search_files(paths, chosen):
-                failures += reply["status"] == Status.FAILED
-                rows = options["limit"] or ROWS_SHOWN
-                self.stdout.write(json.dumps(reply) if options["json"] else _as_text(reply, rows, options["pairs"]))
+        _check_export(options["export"])
+        failures, kept = 0, []
+        for reply in _replies(chosen, options):
+            failures += reply["status"] == Status.FAILED
+            self.stdout.write(_shown(reply, options))
+            if options["export"] or options["batch"]:
+                kept.append(best_only(reply) if options["batch"] else reply)
+        if options["batch"] and not options["json"]:
+            for notice in dict.fromkeys(notice for reply in kept for notice in _licences(reply)):
+                self.stdout.write(printable(notice))
+        if options["export"]:
+            _export(kept, options["export"])
         if failures:
             raise CommandError(f"{failures} of the searches failed.")
 
@@ -73,40 +89,78 @@ def _filters(options: dict[str, Any]) -> Any:
         raise CommandError(printable(str(error))) from error
 
 
-def _search_files(paths: list[Path], options: Options) -> Iterator[Reply]:
-    label = " + ".join(map(str, paths))
-    try:
-        uploads = uploads_from(paths)
-    except InputError as error:
-        yield _failure(label, str(error))
+def _check_export(path: Path | None) -> None:
+    """Before the searches, which may take minutes."""
+    if path is None:
         return
-    if len(paths) > 1 or paths[0].suffix.lower() != ".jsonl":
-        yield _search(Search(query=options, label=label), uploads)
-    elif not uploads[0].content.strip():
-        yield _failure(label, f"{label} is empty.")
-    else:
-        for number, line in enumerate(uploads[0].content.splitlines(), start=1):
-            if line.strip():
-                yield _search_line(line, f"{label}:{number}", options)
+    if path.suffix[1:].lower() not in FORMATS:
+        raise CommandError(f"The export's name must end in one of: {', '.join(f'.{each}' for each in FORMATS)}.")
+    if path.exists() or not path.parent.is_dir():
+        raise CommandError(f"Cannot write {path}: {'it already exists' if path.exists() else 'no such folder'}.")
 
 
-def _search_line(line: bytes, place: str, options: Options) -> Reply:
+def _export(replies: list[Reply], path: Path) -> None:
+    content = FORMATS[path.suffix[1:].lower()].write(replies)
     try:
-        query = parse_json(line)
-    except InputError as error:
-        return _failure(place, str(error))
-    if not isinstance(query, dict):
-        return _failure(place, "A query must be a JSON object.")
-    label = query.get("id")
-    return _search(Search(query=query | options, label=label if isinstance(label, str | int) else place), [])
+        with path.open("xb") as file:
+            file.write(content)
+    except OSError as error:
+        raise CommandError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _replies(chosen: Options, options: dict[str, Any]) -> Iterator[Reply]:
+    groups = [options["files"]] if options["together"] or options["batch"] else [[path] for path in options["files"]]
+    for paths in groups:
+        label = " + ".join(map(str, paths))
+        try:
+            for sample in _samples(paths, label, options["batch"]):
+                if sample.error:
+                    yield _failure(sample.label, sample.error)
+                else:
+                    yield _search(Search(query=sample.query_with(chosen), label=sample.label), list(sample.files))
+        except InputError as error:
+            yield _failure(label, str(error))
+
+
+def _samples(paths: list[Path], label: str, is_batch: bool) -> Iterable[Sample]:
+    if is_batch:
+        from search_engine.reading.samples.splitting import split_samples  # loads the table readers
+
+        return split_samples(uploads_from(paths, MAX_BATCH_FILES, SEVERAL_BATCHES))
+    uploads = uploads_from(paths)
+    if len(paths) == 1 and paths[0].suffix.lower() == ".jsonl":
+        return samples_of_queries(label, uploads[0].content)
+    return [Sample(label, files=uploads)]
 
 
 def _search(search: Search, files: list[Upload]) -> Reply:
     return build_reply(search, work_out(search, files, operator=True))
 
 
-def _failure(label: str, error: str) -> Reply:
+def _failure(label: str | int, error: str) -> Reply:
     return build_reply(Search(label=label, status=Status.FAILED, error=error), [])
+
+
+def _shown(reply: Reply, options: dict[str, Any]) -> str:
+    if options["json"]:
+        return json.dumps(reply)
+    if options["batch"] and reply["status"] == Status.DONE:
+        return printable(_as_line(reply))
+    text = _as_text(reply, options["limit"] or ROWS_SHOWN, options["pairs"])
+    return text.rstrip() if options["batch"] else text
+
+
+def _as_line(reply: Reply) -> str:
+    hits = (
+        f": {hit['name'] or hit['smiles'] or 'unnamed'} ({hit['library']} {hit['id']}{', predicted' * hit['predicted']})"
+        f", {wording.percentage(hit['probability'])}"
+        for hit in hits_of(best_only(reply))
+    )
+    return " ".join([f"{reply['label']}: {VERDICTS[reply['verdict']]}{''.join(hits)}.", *reply["notes"]])
+
+
+def _licences(reply: Reply) -> list[str]:
+    return [f"{library['name']}: {library['licence']}" for library in reply.get("libraries", ()) if library["licence"]]
 
 
 def _as_text(reply: Reply, rows: int, all_pairs: bool) -> str:
@@ -120,7 +174,7 @@ def _as_text(reply: Reply, rows: int, all_pairs: bool) -> str:
             lines.append(f"Rank   Score  Probability  {heading}")
         for hit in reply["results"][:rows]:
             lines += [_as_row(hit), *_as_evidence(hit, with_pairs=hit["rank"] == 1 or all_pairs)]
-        lines += (f"{library['name']}: {library['licence']}" for library in reply["libraries"] if library["licence"])
+        lines += _licences(reply)
     return "".join(printable(line) + "\n" for line in lines) + "\n"
 
 
@@ -147,5 +201,5 @@ def _as_evidence(hit: Reply, with_pairs: bool) -> Iterator[str]:
 
 def _as_row(hit: Reply) -> str:
     name = hit["name"] or hit["smiles"] or "unnamed"
-    origin = f"{hit['library']} {hit['id']}" + ", calculated" * hit["predicted"]
+    origin = f"{hit['library']} {hit['id']}" + ", predicted" * hit["predicted"]
     return f"{hit['rank']:>4}  {hit['score']}  {wording.percentage(hit['probability']):>11}  {name} ({origin})"

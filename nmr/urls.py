@@ -23,5 +23,8 @@ urlpatterns = [
     path("api/v1/queues/<name>/receipts/<receipt>", queue_api.delete),
     path("api/v1/searches/<uuid:search_id>/cancel", api.cancel_search),
     path("", include("nmr.exports.urls")),
+    path("", include("nmr.batches.urls")),
+    path("", include("nmr.openapi.urls")),
+    path("", include("nmr.compounds.urls")),
     re_path("^api/", api.not_found),
 ]

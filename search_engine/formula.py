@@ -25,6 +25,12 @@ def sorted_formula(counts: Counter[str]) -> str:
     return "".join(f"{symbol}{counts[symbol]}" for symbol in sorted(+counts))
 
 
+def hill_formula(counts: Counter[str]) -> str:
+    """As RDKit writes it: C, then H, then the rest by the alphabet."""
+    symbols = sorted(+counts, key=lambda symbol: (symbol != "C", symbol != "H", symbol))
+    return "".join(symbol + (str(counts[symbol]) if counts[symbol] > 1 else "") for symbol in symbols)
+
+
 def element_bits(symbols: Iterable[str]) -> tuple[int, int]:
     """A set of elements as two 64-bit words."""
     high, low = divmod(sum({_BIT.get(symbol, 0) for symbol in symbols}), 1 << 64)

@@ -1,5 +1,6 @@
 """A substructure typed as SMILES or SMARTS."""
 
+import time
 from functools import lru_cache
 
 import numpy as np
@@ -35,9 +36,18 @@ class Substructure:
             raise InputError("A substructure may have at most 4 separate pieces.")
         return Substructure(pattern)
 
-    def found_in(self, smiles: str) -> bool:
+    def found_in(self, smiles: str, deadline: float | None = None) -> bool:
+        """Raises TimeoutError if it is still undecided at `deadline`, by `time.monotonic`."""
         # Perceiving stereochemistry, which a match ignores, would take as long as all the rest.
         molecule = Chem.MolFromSmiles(smiles, sanitize=False)
         if molecule is None or Chem.SanitizeMol(molecule, _ENOUGH_TO_MATCH, catchErrors=True):
             return False
-        return bool(molecule.HasSubstructMatch(self.pattern))
+        if deadline is None:
+            return bool(molecule.HasSubstructMatch(self.pattern))
+        # RDKit cannot be interrupted, but a match ends soon once no atom fits.
+        options = Chem.SubstructMatchParameters()
+        options.setExtraAtomCheckFunc(lambda wanted, atom: time.monotonic() < deadline)
+        found = bool(molecule.HasSubstructMatch(self.pattern, options))
+        if time.monotonic() >= deadline:
+            raise TimeoutError
+        return found

@@ -6,16 +6,27 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.widgets import AdminTextareaWidget
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count, QuerySet, TextField
-from django.http import HttpRequest
-from django.urls import reverse
+from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery, TextField
+from django.http import HttpRequest, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
+from django.utils.http import content_disposition_header
 
+from nmr.access import libraries_for
 from nmr.admin.forms import CompoundForm, SpectrumForm
+from nmr.admin.imports import NEEDED
 from nmr.models import Compound, Library, Spectrum
+from search_engine.printable import printable
 
 PREVIEW_SIZE = (480, 320)
+SUSPECT = Spectrum.objects.filter(doubts__gt="")
+
+
+def _count(rows: QuerySet[Any]) -> Subquery:
+    return Subquery(rows.order_by().values(count=Func("pk", function="COUNT", output_field=IntegerField())))
 
 
 def structure_preview(smiles: str) -> str:
@@ -30,20 +41,42 @@ def structure_preview(smiles: str) -> str:
     )
 
 
-def hidden_libraries() -> list[Library]:
-    """Those of unfinished loads. Mostly there are none, and then excluding them costs no join."""
-    return list(Library.with_staging.filter(staging=True))
+def hidden_libraries(request: HttpRequest) -> list[Library]:
+    """Those of unfinished loads and of other groups. Mostly there are none, and then excluding them costs no join."""
+    return list(Library.with_staging.exclude(pk__in=libraries_for(request.user)))
+
+
+class VisibleLibraryFilter(admin.RelatedFieldListFilter):
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return list(libraries_for(request.user).values_list("pk", "name"))
+
+    def has_output(self) -> bool:
+        return True  # or Django would ignore the filter in the address while one library is visible
+
+
+class VisibleChoicesAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """A form neither lists nor accepts a library or compound that its user may not see."""
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        libraries = libraries_for(request.user)
+        rows = libraries if db_field.name == "library" else Compound.objects.filter(library__in=libraries)
+        return super().formfield_for_foreignkey(db_field, request, queryset=rows, **options)
 
 
 @admin.register(Library)
 class LibraryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["name", "compound_count", "enabled", "version", "source"]
+    list_display = ["name", "compound_count", "suspect_count", "enabled", "version", "source", "export_link"]
     list_filter = ["enabled"]
     search_fields = ["name", "source"]
-    readonly_fields = ["compound_count", "version"]
+    readonly_fields = ["compound_count", "suspect_count", "version", "export_link"]
+    actions = ["enable", "disable"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Library]:
-        return Library.objects.annotate(size=Count("compounds")).order_by("name")
+        compounds = Compound.objects.filter(library=OuterRef("pk"))
+        # Through the index of suspect spectra, which are few, and not from each compound.
+        suspect = Compound.objects.filter(pk__in=SUSPECT.values("compound")).alias(owner=F("library") + 0)
+        suspect = suspect.filter(owner=OuterRef("pk"))
+        return libraries_for(request.user).annotate(size=_count(compounds), suspect=_count(suspect)).order_by("name")
 
     @admin.display(description="compounds", ordering="size")
     def compound_count(self, library: Any) -> str:
@@ -51,6 +84,45 @@ class LibraryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             return "0"
         address = reverse("admin:nmr_compound_changelist", query={"library__id__exact": library.pk})
         return format_html('<a href="{}">{}</a>', address, f"{library.size:,}")
+
+    @admin.display(description="suspect records", ordering="suspect")
+    def suspect_count(self, library: Any) -> str:
+        if library.pk is None or not library.suspect:
+            return "0"
+        query = {"compound__library__id__exact": library.pk, "suspect": "yes"}
+        address = reverse("admin:nmr_spectrum_changelist", query=query)
+        return format_html('<a href="{}">{}</a>', address, f"{library.suspect:,}")
+
+    @admin.display(description="export")
+    def export_link(self, library: Library) -> str:
+        if library.pk is None:
+            return "-"
+        return format_html('<a href="{}">Download</a>', reverse("admin:nmr_library_export", args=[library.pk]))
+
+    @admin.action(description="Enable selected libraries", permissions=["change"])
+    def enable(self, request: HttpRequest, libraries: QuerySet[Library]) -> None:
+        self.message_user(request, f"Libraries enabled: {libraries.update(enabled=True)}")
+
+    @admin.action(description="Disable selected libraries", permissions=["change"])
+    def disable(self, request: HttpRequest, libraries: QuerySet[Library]) -> None:
+        self.message_user(request, f"Libraries disabled: {libraries.update(enabled=False)}")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().changelist_view(request, {"may_import": request.user.has_perms(NEEDED)})
+
+    def get_urls(self) -> list[URLPattern]:
+        export = self.admin_site.admin_view(self.export)
+        return [path("<int:pk>/export/", export, name="nmr_library_export"), *super().get_urls()]
+
+    def export(self, request: HttpRequest, pk: int) -> Any:
+        from nmr.references.export import export_lines, gzipped  # brings numpy in
+
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        library = get_object_or_404(self.get_queryset(request), pk=pk)
+        disposition = content_disposition_header(True, f"{printable(library.name)}.jsonl.gz") or "attachment"
+        headers = {"Content-Disposition": disposition, "Content-Type": "application/gzip"}
+        return StreamingHttpResponse(gzipped(export_lines(library)), headers=headers)
 
     def get_deleted_objects(
         self, objs: Iterable[Any], request: HttpRequest
@@ -85,14 +157,14 @@ class SpectrumInline(admin.StackedInline):  # type: ignore[type-arg]
 
 
 @admin.register(Compound)
-class CompoundAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class CompoundAdmin(VisibleChoicesAdmin):
     form = CompoundForm
     inlines = [SpectrumInline]
     fields = ["library", "record_id", "name", "smiles", "structure", ("formula", "mass", "inchikey"), "source"]
     readonly_fields = ["structure", "formula", "mass", "inchikey"]
     list_display = ["record_id", "name", "formula", "mass", "library"]
     list_display_links = ["record_id", "name"]
-    list_filter = ["library"]
+    list_filter = [("library", VisibleLibraryFilter)]
     list_select_related = ["library"]
     list_per_page = 50
     ordering = ["-pk"]
@@ -102,20 +174,31 @@ class CompoundAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     formfield_overrides = {TextField: {"widget": AdminTextareaWidget(attrs={"rows": 2})}}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Compound]:
-        return Compound.objects.exclude(library__in=hidden_libraries()).order_by("-pk")
+        return Compound.objects.exclude(library__in=hidden_libraries(request)).order_by("-pk")
 
     def structure(self, compound: Compound) -> str:
         return structure_preview(compound.smiles)
 
 
+class SuspectFilter(admin.SimpleListFilter):
+    title = "doubts"
+    parameter_name = "suspect"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("yes", "Suspect")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Spectrum]) -> QuerySet[Spectrum]:
+        return queryset.filter(pk__in=SUSPECT.values("pk")) if self.value() else queryset
+
+
 @admin.register(Spectrum)
-class SpectrumAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class SpectrumAdmin(VisibleChoicesAdmin):
     form = SpectrumForm
-    fields = ["compound", "structure", "kind", "solvent", "predicted", "peaks"]
-    readonly_fields = ["structure"]
+    fields = ["compound", "structure", "kind", "solvent", "predicted", "peaks", "doubts"]
+    readonly_fields = ["structure", "doubts"]
     autocomplete_fields = ["compound"]
-    list_display = ["__str__", "compound", "peak_count", "predicted", "compound__library"]
-    list_filter = ["kind", "predicted", "compound__library"]
+    list_display = ["__str__", "compound", "peak_count", "predicted", "compound__library", "doubts"]
+    list_filter = [SuspectFilter, "kind", "predicted", ("compound__library", VisibleLibraryFilter)]
     list_select_related = ["compound__library"]
     list_per_page = 50
     search_fields = ["compound__name", "=compound__record_id", "=compound__formula", "solvent"]
@@ -123,7 +206,7 @@ class SpectrumAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Spectrum]:
-        return Spectrum.objects.exclude(compound__library__in=hidden_libraries())
+        return Spectrum.objects.exclude(compound__library__in=hidden_libraries(request))
 
     @admin.display(description="peaks")
     def peak_count(self, spectrum: Spectrum) -> int:

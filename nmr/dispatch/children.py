@@ -1,15 +1,13 @@
 """The scheduler's handle on a worker process."""
 
-import os
 import subprocess
-import sys
 import time
 from contextlib import suppress
 from uuid import UUID
 
 import psutil
-from django.conf import settings
 
+from nmr.background import child_environment
 from nmr.dispatch import WorkerState
 
 RESTART_SECONDS = 3
@@ -23,7 +21,7 @@ class Worker:
         self.search_id: UUID | None = None
         # In a session of its own it misses Ctrl-C, and ends quietly with the scheduler instead.
         self.process = subprocess.Popen(
-            [*command, name], stdin=subprocess.PIPE, env=_environment(), start_new_session=True
+            [*command, name], stdin=subprocess.PIPE, env=child_environment(), start_new_session=True
         )
         assert self.process.stdin
         self.lifeline = self.process.stdin  # each side sees this pipe break when the other ends
@@ -52,12 +50,3 @@ class Worker:
     def stop(self) -> None:
         self.process.kill()
         self.process.wait()
-
-
-def _environment() -> dict[str, str]:
-    return {
-        "OPENBLAS_NUM_THREADS": "1",  # the workers already fill the cores
-        **os.environ,
-        "NMRSITE_HOME": str(settings.NMRSITE_HOME),
-        "PYTHONPATH": os.pathsep.join(sys.path),
-    }

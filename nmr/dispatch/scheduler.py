@@ -21,6 +21,7 @@ from nmr.dispatch.children import Worker
 from nmr.jobs import run_due_jobs
 from nmr.leases import release, requeue_expired
 from nmr.models.searches import Search, Status
+from nmr.references.imports import ImportStarter
 from nmr.statements import next_in_line
 
 logger = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ class Scheduler:
         self.numbers = itertools.count(1)
         self.stopping = self.recovered = False
         self.next_tick = 0.0
+        self.imports = ImportStarter()
         self.context = zmq.Context()
         self.pings = self._bind(zmq.PULL, "pings")
         self.router = self._bind(zmq.ROUTER, "workers")
@@ -88,6 +90,7 @@ class Scheduler:
             if tick:
                 self.end_stuck()
                 requeue_expired()
+                self.imports.step()
             self.hand_out()
         self.listen()
 

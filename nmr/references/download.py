@@ -1,7 +1,7 @@
 """Fetching nmrshiftdb2's official file."""
 
 import os
-import shutil
+from collections.abc import Callable
 from http.client import HTTPException
 from typing import IO
 from urllib.request import urlopen
@@ -13,15 +13,20 @@ from search_engine.references import nmrshiftdb2
 from search_engine.references.entries import SD_RECORD_END
 
 TIMEOUT_SECONDS = 60
+CHUNK_BYTES = 65_536
+
+Watch = Callable[[str, int, int | None], None]  # told the stage, the bytes done, and their total if it is known
 
 
-def download_nmrshiftdb2(file: IO[bytes], progress: bool) -> None:
+def download_nmrshiftdb2(file: IO[bytes], progress: bool, watch: Watch) -> None:
     url = nmrshiftdb2.URL
     try:
         with urlopen(url, timeout=TIMEOUT_SECONDS) as response:
             size = response.length
             with tqdm.wrapattr(file, "write", total=size, desc="Downloading", disable=not progress) as counted:
-                shutil.copyfileobj(response, counted)
+                while chunk := response.read(CHUNK_BYTES):
+                    counted.write(chunk)
+                    watch("Downloading", file.tell(), size)
         _check_whole(file, size)
     except (OSError, HTTPException) as error:
         raise InputError(

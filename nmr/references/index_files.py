@@ -32,14 +32,14 @@ def open_index(library: Library, *, wait: bool = True) -> Segment:
 
     Without `wait`, raises filelock.Timeout while another process is building it.
     """
-    if (segment := _open(library)) is not None:
+    if (segment := existing_index(library)) is not None:
         return segment
     with build_lock(library).acquire(blocking=wait):
-        segment = _open(library)  # the last holder of the lock may have built it
+        segment = existing_index(library)  # the last holder of the lock may have built it
         return _build(library) if segment is None else segment
 
 
-def _open(library: Library) -> Segment | None:
+def existing_index(library: Library) -> Segment | None:
     try:
         return Segment.open(index_path(library))
     except (FileNotFoundError, DamagedIndexError):
@@ -55,7 +55,7 @@ def _build(library: Library) -> Segment:
     with _writing_lock():
         segment.save(index_path(library), note={"edited": seen})
     remove_superseded()
-    saved = _open(library)
+    saved = existing_index(library)
     return segment if saved is None else saved
 
 

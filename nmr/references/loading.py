@@ -13,6 +13,7 @@ from search_engine.errors import InputError
 from search_engine.references import nmrshiftdb2
 from search_engine.references.entries import Entry, split_entries
 from search_engine.references.files import Reading, batches, read_in_parallel
+from search_engine.references.heading import Heading, read_heading
 
 
 @dataclass
@@ -21,6 +22,9 @@ class Tally:
     updated: int = 0
     unchanged: int = 0
     skipped: int = 0
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count:,} {fate}" for fate, count in vars(self).items()) + "."
 
     @property
     def staged(self) -> int:
@@ -36,19 +40,22 @@ class Load:
     report: Callable[[str], None]  # told of each record or spectrum that is left out
     tally: Tally = field(default_factory=Tally)
     holds_nmrshiftdb2: bool = False
+    headings: list[Heading] = field(default_factory=list)  # of exported libraries
     _ids: set[str] = field(default_factory=set)
     _label: str = ""
 
     def add_file(self, file: IO[bytes], label: str, on_progress: Callable[[], object]) -> None:
         self._label = label
-        before = len(self._ids)
+        before = len(self._ids), len(self.headings), self.tally.skipped
         with closing(read_in_parallel(self._changed(split_entries(file), on_progress))) as readings:
             for batch in readings:
                 self._stage(batch)
-        if len(self._ids) == before:
+        is_empty_export = len(self.headings) > before[1] and self.tally.skipped == before[2]
+        if len(self._ids) == before[0] and not is_empty_export:
             raise InputError(
                 "It holds no usable record. Reference files are JSON Lines or nmrshiftdb2's SD format. "
-                "To load a spectrum, give its structure with --smiles or --molfile."
+                "To load a spectrum, give its structure with --smiles or --molfile. "
+                "To load structures that have no spectra, add --predict."
             )
 
     def _changed(self, entries: Iterable[Entry], on_progress: Callable[[], object]) -> Iterator[Entry]:
@@ -61,7 +68,9 @@ class Load:
             stored = {digest: record_id for owner, digest, record_id in rows if owner == library}
             for entry, digest in zip(batch, digests, strict=True):
                 self.holds_nmrshiftdb2 |= entry.format == "sd" and f"<{nmrshiftdb2.ID_TAG}>" in entry.text
-                if digest not in stored:
+                if entry.format == "heading":
+                    self.headings.append(read_heading(entry.text))
+                elif digest not in stored:
                     yield entry
                 elif self._is_first(stored[digest], entry.position):
                     self.tally.unchanged += 1

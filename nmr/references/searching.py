@@ -8,6 +8,7 @@ from filelock import Timeout
 from nmr.models import Library
 from nmr.references.index_files import open_index
 from nmr.references.records import stored_records
+from nmr.references.starter import common_impurities
 from search_engine.answer import Answer
 from search_engine.errors import InputError
 from search_engine.index import Segment, build_segment
@@ -40,11 +41,12 @@ def search_references(query: Query, among: list[Library] | None = None) -> tuple
         index = _current_index(library)
         segments[library.name] = index.segments
         credits.append(LibraryCredit(library.name, index.library.version, library.source, library.licence))
-    return search(query, segments), credits
+    return search(query, segments, common_impurities()), credits
 
 
 def warm_up() -> None:
     """Open every index, building what is missing, so that the first search does not have to."""
+    common_impurities()
     for library in enabled_libraries():
         _current_index(library)
 
@@ -78,11 +80,11 @@ def _current_index(library: Library) -> _Index:
         except Timeout:
             assert held
             return held  # the library as it was a moment ago is better than a wait for the rebuild
-    index = _open_indexes[library.pk] = _Index(library, file, _with_edits(file, library))
+    index = _open_indexes[library.pk] = _Index(library, file, with_edits(file, library))
     return index
 
 
-def _with_edits(file: Segment, library: Library) -> list[Segment]:
+def with_edits(file: Segment, library: Library) -> list[Segment]:
     edited = {*library.edited, *file.note.get("edited", ())}
     if not edited:
         return [file]

@@ -32,7 +32,7 @@ def staging_library(name: str) -> Iterator[Library]:
             _remove(staging_name)
 
 
-def publish(staging: Library, name: str, staged: int, credit: dict[str, str], group: Group | None = None) -> Library:
+def publish(staging: Library, name: str, staged: int, credit: dict[str, object], group: Group | None = None) -> Library:
     """Move the staged records to the named library, in place of those with the same ids, and index it."""
     existing = Library.objects.filter(name=name).first()
     # Held from before the change, so that searches go on with the old file and do not start a build of their own.

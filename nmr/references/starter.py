@@ -1,18 +1,25 @@
-"""The small library that ships with the program."""
+"""The library that ships with the program. data/README.md describes its files."""
 
+import logging
 from pathlib import Path
 
 from django.conf import settings
 
 from nmr.models.references import StarterLoad
 
+logger = logging.getLogger(__name__)
+
 NAME = "starter"
-SOURCE = "Solvent and impurity shift tables of the npm package nmr-processing 9.9.2"
-LICENCE = "MIT License, Copyright (c) 2021 cheminfo."
+SOURCE = (
+    "Measured solvent and impurity shifts of the npm package nmr-processing 9.9.2. "
+    "Structures and names of the Python package chemicals 1.5.2, with spectra predicted by csp5 0.3.1."
+)
+LICENCE = "MIT License. Copyright (c) 2021 cheminfo; @@CHEM@@; @@CSP@@."
+FILES = {"solvents": "starter.jsonl.gz", "predicted": "starter-predicted.jsonl.gz"}
 
 
-def starter_path() -> Path:
-    return Path(settings.DATA_DIR) / "starter.jsonl.gz"
+def starter_paths() -> list[Path]:
+    return [Path(settings.DATA_DIR) / FILES[part] for part in settings.NMRSITE_STARTER]
 
 
 def load_starter_once() -> None:
@@ -20,6 +27,8 @@ def load_starter_once() -> None:
     if not StarterLoad.objects.exists():
         from nmr.references.sources import load_sources  # brings RDKit in
 
+        if "predicted" in settings.NMRSITE_STARTER:
+            logger.info("Loading the starter library. This takes some seconds, on the first start only.")
         load_sources(NAME, [NAME])
 
 

@@ -12,6 +12,7 @@ from typing import IO, Literal
 import msgspec
 
 from search_engine.errors import InputError
+from search_engine.references.heading import is_heading
 
 MAX_RECORD_CHARACTERS = 5_000_000
 SD_RECORD_END = "$$$$"
@@ -21,7 +22,7 @@ _MOLFILE = re.compile(rb"(?:^|[\r\n])M  END")
 
 
 class Entry(msgspec.Struct, frozen=True):
-    format: Literal["sd", "jsonl"]
+    format: Literal["sd", "jsonl", "heading", "exported"]  # the last two are the lines of an exported library
     position: str  # for messages, such as "line 12"
     text: str
 
@@ -36,7 +37,7 @@ def split_entries(file: IO[bytes]) -> Iterator[Entry]:
         stream = gzip.GzipFile(fileobj=file, mode="rb") if _peek(file, 2) == b"\x1f\x8b" else file
         if _MOLFILE.search(_peek(stream, 200_000)):
             # The format names no encoding, and a stray byte in a title is no reason to lose a spectrum.
-            yield from _sd_entries(_lines(stream, errors="replace"))
+            yield from sd_entries(_lines(stream, errors="replace"))
         else:
             yield from _json_entries(_lines(stream, errors="surrogateescape"))
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -66,10 +67,16 @@ def _check_size(characters: int, line: int) -> None:
 
 
 def _json_entries(lines: Iterator[tuple[int, str]]) -> Iterator[Entry]:
-    return (Entry("jsonl", f"line {number}", line.strip()) for number, line in lines if line.strip())
+    kind: Literal["jsonl", "exported"] = "jsonl"
+    for number, line in lines:
+        if '"library"' in line and is_heading(line):  # not only the first line, as exports may have been joined
+            kind = "exported"
+            yield Entry("heading", f"line {number}", line.strip())
+        elif line.strip():
+            yield Entry(kind, f"line {number}", line.strip())
 
 
-def _sd_entries(lines: Iterator[tuple[int, str]]) -> Iterator[Entry]:
+def sd_entries(lines: Iterator[tuple[int, str]]) -> Iterator[Entry]:
     record, first_line, text = 1, 1, io.StringIO()
     for number, line in lines:
         text.write(line)

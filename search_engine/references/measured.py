@@ -11,6 +11,7 @@ from search_engine.errors import InputError
 from search_engine.lines import ANY_TYPE, annotate, line_list
 from search_engine.query import Query
 from search_engine.reading import Upload, understand
+from search_engine.reading.account import Account
 from search_engine.reading.formats import JOURNAL, JSON_QUERY, NMREDATA
 from search_engine.reading.text import text_of
 from search_engine.record import Record
@@ -35,16 +36,24 @@ def measured_record(
     files: Sequence[Upload], options: Query, smiles: str, name: str, record_id: str, report: Callable[[str], None]
 ) -> Record:
     """`options` may name the nucleus and solvent. `report` is told of all that is left out."""
-    structure = describe(parse_smiles(smiles))
+    parse_smiles(smiles)  # before the slow part
     query, account = understand(options, files)
+    return record_of(query.spectra, account, smiles, name, record_id, report)
+
+
+def record_of(
+    read: list[Spectrum], account: Account, smiles: str, name: str, record_id: str, report: Callable[[str], None]
+) -> Record:
+    """From spectra that are already read, such as those of a search."""
+    structure = describe(parse_smiles(smiles))
     for skipped in account.skipped:
         report(f"{skipped.source}: {skipped.what or 'this file'} was set aside. {skipped.why}")
     spectra = []
-    for spectrum, origin in zip(query.spectra, account.spectra, strict=True):
+    for spectrum, origin in zip(read, account.spectra, strict=True):
         foreign = set() if origin.format in ASSIGNED else _foreign_peaks(spectrum, has_silicon="Si" in smiles)
         if foreign:
             shifts = ", ".join(str(spectrum.shifts[place]) for place in sorted(foreign))
-            report(f"{origin.source}: left out as solvent, water or TMS: {shifts} ppm.")
+            report(f"{origin.source or spectrum.kind}: left out as solvent, water or TMS: {shifts} ppm.")
         spectra.append(_without(spectrum, foreign))
     spectra = _with_dept_folded_in(spectra)
     for spectrum in spectra:

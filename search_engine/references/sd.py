@@ -37,11 +37,8 @@ def read_sd_record(text: str) -> tuple[Record, list[str]]:
     """The record, and a remark for each of its spectra that had to be left out."""
     if not text.rstrip().endswith(SD_RECORD_END):
         raise InputError(f"The file ends in the middle of this record: its closing {SD_RECORD_END} is missing.")
-    molfile, end, data = text.partition("\nM  END")
-    tags = {name.strip().lower(): value.strip() for name, value in _TAG.findall(data)}
-    title, _, table = f"{molfile}{end}\n".partition("\n")
-    # The second line often calls a flat drawing 3D, which would make phosphorus square planar and hide wedges.
-    smiles, molecule, numbering = _read_molfile("\n\n" + table.partition("\n")[2])
+    title, molfile, tags = split_record(text)
+    smiles, molecule, numbering = read_molfile(molfile)
     if richer := add_stereo(molecule, tags.get("smiles", "")):
         smiles, (molecule, places) = tags["smiles"], richer
         numbering = {drawn: places[atom] for drawn, atom in numbering.items()}
@@ -49,11 +46,20 @@ def read_sd_record(text: str) -> tuple[Record, list[str]]:
     if remarks and not spectra:
         raise InputError(" ".join(remarks))
     source = f"{ID_TAG} {tags[ID_TAG.lower()]}" if tags.get(ID_TAG.lower()) else tags.get("source", "")
-    record_id = tags.get(ID_TAG.lower()) or tags.get("id") or title.strip()
-    return Record(record_id, spectra, title.strip(), smiles, source, describe(molecule)), remarks
+    record_id = tags.get(ID_TAG.lower()) or tags.get("id") or title
+    return Record(record_id, spectra, title, smiles, source, describe(molecule)), remarks
 
 
-def _read_molfile(molfile: str) -> tuple[str, Chem.Mol, dict[int, int]]:
+def split_record(text: str) -> tuple[str, str, dict[str, str]]:
+    """The title, the molfile, and the tags by their names in lower case."""
+    molfile, end, data = text.partition("\nM  END")
+    tags = {name.strip().lower(): value.strip() for name, value in _TAG.findall(data)}
+    title, _, table = f"{molfile}{end}\n".partition("\n")
+    # The second line often calls a flat drawing 3D, which would make phosphorus square planar and hide wedges.
+    return title.strip(), "\n\n" + table.partition("\n")[2], tags
+
+
+def read_molfile(molfile: str) -> tuple[str, Chem.Mol, dict[int, int]]:
     """The SMILES, its molecule, and where each atom of the molfile went. A hydrogen goes to its carrier."""
     with rdBase.BlockLogs():
         drawn = Chem.MolFromMolBlock(molfile, removeHs=False)

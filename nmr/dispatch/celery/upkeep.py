@@ -15,6 +15,7 @@ from nmr.dispatch.celery import board
 from nmr.dispatch.celery.heartbeats import beat
 from nmr.leases import release, requeue_expired
 from nmr.models.searches import Search, Status
+from nmr.references.imports import ImportStarter
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ class Upkeep:
     def __init__(self) -> None:
         self.not_held_since: dict[tuple[int, bytes], float] = {}
         self.stepping = threading.Lock()
+        self.imports = ImportStarter()
 
     def guard_forks(self) -> None:
         """Celery forks to replace a process. A child must not inherit a lock or a query from the middle of a step."""
@@ -43,6 +45,7 @@ class Upkeep:
                 self.end_stuck(pool)
                 requeue_expired()
                 beat([_state(process, desk) for process, desk in pool])
+                self.imports.step()
             finally:
                 if connection.vendor == "sqlite":  # its connections do not survive a fork, even unused
                     connection.close()

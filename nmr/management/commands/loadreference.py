@@ -7,16 +7,17 @@ from django.contrib.auth.models import Group
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
+from nmr.models.references import OWN_LIBRARY
 from nmr.preparing import migrate_home
 from nmr.references.loading import Tally
+from nmr.references.predicting import load_predicted
 from nmr.references.sources import check_source, default_library_name, load_record, load_sources
 from search_engine.decoding import convert
 from search_engine.errors import InputError
+from search_engine.prediction import check_installed
 from search_engine.printable import printable
 from search_engine.query import Query
 from search_engine.reading.uploads import uploads_from
-
-OWN_LIBRARY = "lab"
 
 
 def _group(name: str | None) -> Group | None:
@@ -46,6 +47,11 @@ class Command(BaseCommand):
         parser.add_argument("--source", metavar="TEXT", help="where the data comes from")
         parser.add_argument("--licence", "--license", metavar="TEXT", help="the notice to show with the data")
         parser.add_argument("--group", metavar="NAME", help="make the library private to this group of users")
+        parser.add_argument(
+            "--predict",
+            action="store_true",
+            help="the sources are structures (SMILES, CSV or SDF): predict their spectra. Needs nmrsite[predict]",
+        )
         group = parser.add_argument_group(
             "your own spectra", "With a structure, the sources are one compound's spectra."
         )
@@ -60,13 +66,16 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             if options["smiles"] is not None or options["molfile"]:
+                if options["predict"]:
+                    raise InputError("--predict takes files of structures. Leave out --smiles and --molfile.")
                 self.load_spectra(options)
             else:
                 self.load_libraries(options)
         except InputError as error:
             raise CommandError(printable(str(error))) from error
         except KeyboardInterrupt:
-            raise CommandError("Interrupted. No library is left partly loaded.", returncode=130) from None
+            resume = " Run the same command to go on from here." if options["predict"] else ""
+            raise CommandError(f"Interrupted. No library is left partly loaded.{resume}", returncode=130) from None
 
     def load_spectra(self, options: dict[str, Any]) -> None:
         from search_engine.references.measured import measured_record, smiles_of_molfile  # RDKit is slow to load
@@ -93,6 +102,8 @@ class Command(BaseCommand):
     def load_libraries(self, options: dict[str, Any]) -> None:
         if given := [name for name in ("name", "id", "solvent", "nucleus") if options[name]]:
             raise InputError(f"--{given[0]} goes with a structure. Give one with --smiles or --molfile.")
+        if options["predict"]:
+            check_installed()
         libraries = self.by_library(options["sources"], options["library"])
         migrate_home()
         for name, sources in libraries.items():
@@ -106,7 +117,7 @@ class Command(BaseCommand):
         return libraries
 
     def load(self, name: str, sources: list[str], options: dict[str, Any]) -> None:
-        tally = load_sources(
+        tally = (load_predicted if options["predict"] else load_sources)(
             name,
             sources,
             origin=options["source"],
@@ -118,10 +129,7 @@ class Command(BaseCommand):
         self.sum_up(name, tally)
 
     def sum_up(self, name: str, tally: Tally) -> None:
-        self.stdout.write(
-            f"{name}: {tally.added:,} added, {tally.updated:,} updated, "
-            f"{tally.unchanged:,} unchanged, {tally.skipped:,} skipped."
-        )
+        self.stdout.write(f"{name}: {tally}")
 
     def report(self, problem: str) -> None:
         with tqdm.external_write_mode(sys.stderr):

@@ -1,0 +1,1 @@
+"""Browsing the compounds of the libraries, on pages and in the API."""

@@ -1,0 +1,64 @@
+"""The compound calls of the JSON API."""
+
+from typing import Any
+
+import msgspec
+from django.http import Http404, HttpRequest, JsonResponse
+
+from nmr.api import endpoint
+from nmr.compounds.forms import NO_COMPOUND, BrowseForm, compound_for
+from nmr.compounds.indexes import NotIndexedYet
+from nmr.compounds.links import links_of
+from nmr.models import Compound, Library
+from search_engine.errors import InputError
+
+
+@endpoint("GET")
+def list_compounds(request: HttpRequest) -> JsonResponse:
+    form = BrowseForm(request)
+    if unknown := set(request.GET) - set(form.fields):
+        raise InputError(f"There is no parameter “{min(unknown)[:50]}”. Choose from: {', '.join(form.fields)}.")
+    if not form.is_valid():
+        raise InputError(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
+    try:
+        page = form.page()
+    except NotIndexedYet as wait:
+        return JsonResponse({"error": str(wait)}, status=503, headers={"Retry-After": "10"})
+    rows = [_summary(request, compound) for compound in page.compounds]
+    for row, similarity in zip(rows, page.similarities, strict=False):
+        row["similarity"] = f"{similarity:.4f}"
+    following = request.GET.copy()
+    following["start"] = str(page.next)
+    reply = {
+        "by": page.by,
+        "total": page.total,
+        "next": None if page.next is None else request.build_absolute_uri(f"?{following.urlencode()}"),
+        "compounds": rows,
+        "libraries": [_credit(each) for each in dict.fromkeys(compound.library for compound in page.compounds)],
+    }
+    return JsonResponse(reply)
+
+
+@endpoint("GET")
+def get_compound(request: HttpRequest) -> JsonResponse:
+    try:
+        compound = compound_for(request)
+    except Http404:
+        return JsonResponse({"error": NO_COMPOUND}, status=404)
+    details = {
+        "source": compound.source,
+        "links": {label.lower(): address for label, address in links_of(compound).items()},
+        "spectra": [msgspec.to_builtins(spectrum.to_engine()) for spectrum in compound.spectra.order_by("pk")],
+        "libraries": [_credit(compound.library)],
+    }
+    return JsonResponse(_summary(request, compound) | details)
+
+
+def _summary(request: HttpRequest, compound: Compound) -> dict[str, Any]:
+    facts = {name: getattr(compound, name) for name in ("name", "smiles", "inchikey", "formula", "mass")}
+    url = request.build_absolute_uri(compound.get_absolute_url())
+    return {"library": compound.library.name, "id": compound.record_id, **facts, "url": url}
+
+
+def _credit(library: Library) -> dict[str, Any]:
+    return {name: getattr(library, name) for name in ("name", "version", "source", "licence")}

@@ -60,12 +60,16 @@ def create_search(request: HttpRequest) -> JsonResponse:
 def read_submission(request: HttpRequest) -> tuple[Query, list[Upload]]:
     """The checked query and files of a JSON or multipart request."""
     if request.content_type == "multipart/form-data":
-        query = convert(_form_fields(request), Query)
-        files = read_uploads(request.FILES.getlist("files"), request.POST.get("paths", ""))
+        query, files = read_multipart(request)
     else:
         query, files = convert(parse_json(request.body), Query), []
     check_submission(query, files)
     return query, files
+
+
+def read_multipart(request: HttpRequest) -> tuple[Query, list[Upload]]:
+    query = convert(_form_fields(request), Query)
+    return query, read_uploads(request.FILES.getlist("files"), request.POST.get("paths", ""))
 
 
 def accepted(request: HttpRequest, search: Search) -> JsonResponse:
@@ -90,7 +94,7 @@ def _form_fields(request: HttpRequest) -> dict[str, object]:
 def get_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
     if request.method == "DELETE":
         return _delete_search(request, search_id)
-    seconds = _seconds(request.GET.get("wait", "0"))
+    seconds = wait_seconds(request.GET.get("wait", "0"))
     return _reply(if_visible(request, wait_for(request, search_id, seconds) if seconds else Search.fetch(search_id)))
 
 
@@ -128,7 +132,7 @@ class QuickEncoder(json.JSONEncoder):
         return msgspec.json.encode(o).decode()
 
 
-def _seconds(text: str) -> float:
+def wait_seconds(text: str) -> float:
     try:
         if float(text) >= 0:
             return float(text)

@@ -25,7 +25,7 @@ def build_reply(search: Search, results: Iterable[Result | ResultRow]) -> Reply:
     if search.status == Status.DONE:
         rest = dict(search.answer)
         reply |= {"verdict": search.verdict, "query": rest.pop("query"), "reading": _summary(rest.pop("reading"))}
-        reply |= {"results": [_row(result) for result in results], **rest, "libraries": search.libraries}
+        reply |= {"results": [hit_of(result) for result in results], **rest, "libraries": search.libraries}
     return reply
 
 
@@ -35,5 +35,5 @@ def _summary(account: Reply) -> Reply:
     return account | {"spectra": spectra}
 
 
-def _row(result: Result | ResultRow) -> Reply:
+def hit_of(result: Result | ResultRow) -> Reply:
     return {"rank": result.rank, "score": str(result.score), "probability": str(result.probability), **result.snapshot}

@@ -1,7 +1,8 @@
 """The life of a search: submit, claim, run, finish. Nothing here depends on how its ID reached a worker."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
@@ -13,14 +14,17 @@ from django.utils import timezone
 
 from nmr.leases import announce, claim, renewing
 from nmr.models import Library
+from nmr.models.batches import UNSPLIT
 from nmr.models.searches import Priority, ResultRow, Search, Status, Upload
 from nmr.narrowing import check_substructure
 from nmr.program import program
 from nmr.references import enabled_libraries, search_references
+from nmr.references.starter import common_impurities
 from nmr.statements import count_queued, hidden_library_ids, store_outcome, uploaded_files
 from search_engine import reading
 from search_engine.decoding import convert
 from search_engine.errors import InputError
+from search_engine.leftovers import with_minor_impurities
 from search_engine.query import Query
 
 logger = logging.getLogger(__name__)
@@ -70,7 +74,19 @@ def run_search(search_id: UUID, worker: str = "") -> None:
     if search := claim(search_id, worker):
         with renewing(search):
             files = [reading.Upload(*file) for file in uploaded_files(search.id)]
-            finish(search, work_out(search, files))
+            if search.position == UNSPLIT:
+                _divide(search, files)
+            else:
+                finish(search, work_out(search, files))
+
+
+def _divide(search: Search, files: Sequence[reading.Upload]) -> None:
+    from nmr.batches.splitting import split  # brings the table readers, which a web process does not need
+
+    with _failing_on_error(search):
+        split(search, files)
+    if search.status == Status.FAILED:
+        finish(search, [])
 
 
 def work_out(search: Search, files: Sequence[reading.Upload], *, operator: bool = False) -> list[ResultRow]:
@@ -78,8 +94,16 @@ def work_out(search: Search, files: Sequence[reading.Upload], *, operator: bool 
 
     Only the libraries that the search's maker may see are searched. The operator sees all.
     """
-    try:
+    with _failing_on_error(search):
         return _answer(search, files, operator)
+    return []
+
+
+@contextmanager
+def _failing_on_error(search: Search) -> Iterator[None]:
+    try:
+        yield
+        return
     except InputError as error:
         search.error = str(error)
     except MemoryError:
@@ -90,7 +114,6 @@ def work_out(search: Search, files: Sequence[reading.Upload], *, operator: bool 
         logger.exception("search=%s met a fault", search.id)
         search.error = FAULT
     search.status = Status.FAILED
-    return []
 
 
 def _answer(search: Search, files: Sequence[reading.Upload], operator: bool) -> list[ResultRow]:
@@ -99,7 +122,7 @@ def _answer(search: Search, files: Sequence[reading.Upload], operator: bool) -> 
         search.label = query.id
     check_substructure(query.filters.substructure)
     answer, credits = search_references(query, _libraries_in_reach(search, query, operator))
-    search.answer = msgspec.to_builtins(answer)
+    search.answer = msgspec.to_builtins(with_minor_impurities(answer, account.spectra, common_impurities()))
     # From the query as read, because a file may bring options of its own.
     asked = {"spectra": search.answer.pop("spectra"), "mode": query.mode, "filters": msgspec.to_builtins(query.filters)}
     search.answer["query"] = asked | ({"libraries": query.libraries} if query.libraries else {})

@@ -72,7 +72,7 @@ def _hit_cells(reply: Reply, hit: Reply) -> Row:
         "InChIKey": hit["inchikey"],
         "Library": hit["library"],
         "Record": hit["id"],
-        "Reference spectrum": "calculated" if hit["predicted"] else "measured",
+        "Reference spectrum": "predicted" if hit["predicted"] else "measured",
     }
     for each in hit["evidence"]:
         counts = (len(each[name]) for name in ("pairs", "unpaired_query", "unpaired_reference"))

@@ -9,7 +9,7 @@ from django.dispatch import receiver
 from nmr.erasing import flush_deleted
 from nmr.jobs import database, retention
 from nmr.jobs.signals import daily, hourly, weekly
-from nmr.models import QueueMessage, Result, Search, Upload
+from nmr.models import Batch, QueueMessage, Result, Search, Upload
 from nmr.references.index_files import remove_superseded
 from nmr.references.staging import remove_abandoned
 from nmr.throttling import forget_expired
@@ -45,6 +45,12 @@ def expired_sessions(**kwargs: object) -> None:
 def expired_searches(**kwargs: object) -> str:
     days = settings.NMRSITE_RETENTION_DAYS
     return "no retention period is set" if days is None else f"{retention.remove_older_than(days)} removed"
+
+
+@receiver(daily)
+def empty_batches(**kwargs: object) -> str:
+    """A batch's name must not outlast its samples. This follows `expired_searches`."""
+    return f"{Batch.objects.filter(~Exists(Search.objects.filter(batch=OuterRef('id')))).delete()[0]} removed"
 
 
 @receiver(daily)

@@ -33,6 +33,8 @@ class Search(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="searches")
     maker = models.CharField(max_length=64, blank=True)  # without a user: the hash of the browser's cookie
+    batch = models.ForeignKey("Batch", models.CASCADE, null=True, blank=True, related_name="searches", db_index=False)
+    position = models.PositiveIntegerField(null=True, blank=True)  # in its batch, from 1
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.PAGE)
     cancelled = models.BooleanField(default=False)  # one way to have failed
     # Only ever rises, which is how a worker learns that its attempt is no longer the current one.
@@ -58,6 +60,12 @@ class Search(models.Model):
         indexes = [
             models.Index(fields=["status", "priority", "created"], name="search_queue"),
             models.Index(fields=["finished"], name="search_finished"),
+            # Holds all that a batch's progress is counted from, since the rows themselves may be large.
+            models.Index(
+                fields=["batch", "position", "status", "verdict", "cancelled", "library_ids"],
+                condition=models.Q(batch__isnull=False),
+                name="search_in_batch",
+            ),
             models.Index(fields=["user", "created"], condition=models.Q(user__isnull=False), name="search_history"),
             models.Index(fields=["maker"], name="search_maker"),
         ]

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 
 from search_engine.errors import InputError
-from search_engine.limits import MAX_FILES, MAX_UNPACKED_BYTES
+from search_engine.limits import MAX_FILES, MAX_UNPACKED_BYTES, ONE_SAMPLE
 from search_engine.reading.uploads import is_clutter, safe_path
 
 MAX_DEPTH = 3  # enough for a tar.gz inside a zip
@@ -35,9 +35,10 @@ def _is_tar(content: bytes) -> bool:
 class Unpacker:
     """One allowance of bytes and files for all the archives of a search."""
 
-    def __init__(self, packed_size: int) -> None:
+    def __init__(self, packed_size: int, max_files: int = MAX_FILES, advice: str = ONE_SAMPLE) -> None:
         self._bytes_left = self._limit = min(MAX_UNPACKED_BYTES, max(ANY_RATIO_BELOW, MAX_RATIO * packed_size))
-        self._files_left = MAX_FILES
+        self._files_left = self._max_files = max_files
+        self._advice = advice
 
     def unpack(self, name: str, content: bytes) -> list[tuple[str, bytes]]:
         """The files inside, as "name/path", or the file itself if it is no archive."""
@@ -67,8 +68,8 @@ class Unpacker:
 
     def _zip_members(self, name: str, content: bytes) -> list[tuple[str, bytes]] | None:
         """None for an office document, which is a zip but is read whole."""
-        if (listed := content.count(b"PK\x01\x02")) > 10 * MAX_FILES:  # refuse before a vast directory is parsed
-            self._spend(0, listed)
+        if (listed := content.count(b"PK\x01\x02")) > self._max_files + 9 * MAX_FILES:
+            self._spend(0, listed)  # refuse before a vast directory is parsed
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             entries = [(safe_path(entry.filename), entry) for entry in archive.infolist() if entry.filename.strip("/")]
             entries = [(path, entry) for path, entry in entries if not entry.is_dir() and not is_clutter(path)]
@@ -100,10 +101,10 @@ class Unpacker:
         if self._bytes_left < 0:
             raise InputError(
                 f"It unpacks to more than {self._limit / 1e6:.0f} MB, the limit for an upload of its size. "
-                "Give only the experiments of one sample."
+                + self._advice
             )
         if self._files_left < 0:
-            raise InputError(f"It holds more than {MAX_FILES:,} files. Give only the experiments of one sample.")
+            raise InputError(f"It holds more than {self._max_files:,} files. {self._advice}")
 
 
 def _zip_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

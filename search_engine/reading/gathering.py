@@ -15,9 +15,9 @@ from search_engine.recording import Recording, Unused
 from search_engine.spectrum import Spectrum
 
 MAX_EXPERIMENTS = 40
-_VENDOR_MARK = re.compile(r"(^|/)(acqus?|procs|procpar|acqu\.par)$", re.IGNORECASE)
+VENDOR_MARK = re.compile(r"(^|/)(acqus?|procs|procpar|acqu\.par)$", re.IGNORECASE)
 # Notes and scripts hold numbers too, which must not pass for shifts.
-_SIDE_FILE = re.compile(r"(^|/)(readme|licen[cs]e|title|notes?|log)(\.\w+)?$|\.(md|log|py|html?|ini|par)$", re.I)
+SIDE_FILE = re.compile(r"(^|/)(readme|licen[cs]e|title|notes?|log)(\.\w+)?$|\.(md|log|py|html?|ini|par)$", re.I)
 
 
 class Found(NamedTuple):
@@ -51,12 +51,14 @@ def gather(query: Query, uploads: Sequence[Upload]) -> Gathered:
     gathered.add("", Contents(JSON_QUERY, query.spectra), direct=True)
     if query.text.strip():
         gathered.add("", read_text(query.text, "", query.nucleus, {}), direct=True)
-    files = _unpacked(uploads)
+    size = sum(len(upload.content) for upload in uploads)
+    check_size(len(uploads), size)
+    files = unpacked(uploads, Unpacker(size))
     taken = _add_vendor_folders(gathered, files)
     for path in (path for path in files if path not in taken):
         direct = "/" not in path
         try:
-            if not direct and _SIDE_FILE.search(path):
+            if not direct and SIDE_FILE.search(path):
                 raise InputError("It is not a spectrum.")
             contents = read_file(path, files[path], query.nucleus, files)
         except InputError as error:
@@ -68,10 +70,7 @@ def gather(query: Query, uploads: Sequence[Upload]) -> Gathered:
     return gathered
 
 
-def _unpacked(uploads: Sequence[Upload]) -> dict[str, bytes]:
-    size = sum(len(upload.content) for upload in uploads)
-    check_size(len(uploads), size)
-    unpacker = Unpacker(size)
+def unpacked(uploads: Sequence[Upload], unpacker: Unpacker) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for name, content in (upload for upload in uploads if not is_clutter(upload.name)):
         try:
@@ -91,7 +90,7 @@ def _unused_name(name: str, files: Mapping[str, bytes]) -> str:
 
 
 def _add_vendor_folders(gathered: Gathered, files: Mapping[str, bytes]) -> set[str]:
-    if not any(map(_VENDOR_MARK.search, files)):
+    if not any(map(VENDOR_MARK.search, files)):
         return set()
     from search_engine.reading.vendors import read_vendor_folders
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from search_engine.errors import InputError
-from search_engine.limits import MAX_FILES, MAX_UPLOAD_BYTES
+from search_engine.limits import MAX_FILES, MAX_UPLOAD_BYTES, ONE_SAMPLE
 from search_engine.printable import printable
 
 
@@ -15,9 +15,9 @@ class Upload(NamedTuple):
     content: bytes
 
 
-def check_size(files: int, size: int) -> None:
-    if files > MAX_FILES:
-        raise InputError(f"There are more than {MAX_FILES:,} files. Give only the experiments of one sample.")
+def check_size(files: int, size: int, max_files: int = MAX_FILES, advice: str = ONE_SAMPLE) -> None:
+    if files > max_files:
+        raise InputError(f"There are more than {max_files:,} files. {advice}")
     if size > MAX_UPLOAD_BYTES:
         raise InputError(f"The upload is too large: the limit is {MAX_UPLOAD_BYTES / 1e6:g} MB.")
 
@@ -39,26 +39,26 @@ def is_clutter(path: str) -> bool:
     return hidden or "__MACOSX" in folders
 
 
-def uploads_from(paths: Sequence[Path]) -> list[Upload]:
+def uploads_from(paths: Sequence[Path], max_files: int = MAX_FILES, advice: str = ONE_SAMPLE) -> list[Upload]:
     """Read files and folders from disk, having first checked their size."""
     found: list[tuple[str, Path]] = []
     size = 0
     try:
-        for name, path in chain.from_iterable(map(_files_at, paths)):
+        for name, path in chain.from_iterable(_files_at(path, max_files) for path in paths):
             found.append((name, path))
-            check_size(len(found), size := size + path.stat().st_size)
+            check_size(len(found), size := size + path.stat().st_size, max_files, advice)
         return [Upload(printable(name), path.read_bytes()) for name, path in found]
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
-def _files_at(path: Path) -> Iterator[tuple[str, Path]]:
+def _files_at(path: Path, max_files: int) -> Iterator[tuple[str, Path]]:
     if not path.is_dir():
         yield path.name, path
         return
     top = path.resolve().name or "folder"
     files = (file for file in path.rglob("*") if file.is_file())
-    inside = sorted(islice(files, MAX_FILES + 1))
+    inside = sorted(islice(files, max_files + 1))
     if not inside:
         raise InputError(f"The folder {path} is empty.")
     yield from ((f"{top}/{file.relative_to(path).as_posix()}", file) for file in inside)

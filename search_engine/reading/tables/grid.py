@@ -38,7 +38,7 @@ def split_rows(text: str) -> tuple[list[Row], bool]:
     separator = _separator(lines)
     if sum(map(text.count, separator or " ")) > MAX_CELLS * (1 if separator else 10):
         raise InputError(f"The table is too large: the limit is {MAX_CELLS:,} cells.")
-    rows = _split_at(separator, lines) if separator else [Row(n, _split_at_spaces(s)) for n, s in enumerate(lines, 1)]
+    rows = split_at(separator, lines) if separator else [Row(n, _split_at_spaces(s)) for n, s in enumerate(lines, 1)]
     return [row for row in rows if any(row.cells)], not separator
 
 
@@ -59,7 +59,7 @@ def _separator(lines: list[str]) -> str:
     return "" if all(map(_ONE_NUMBER.fullmatch, bare)) and not has_header else ","
 
 
-def _split_at(separator: str, lines: list[str]) -> list[Row]:
+def split_at(separator: str, lines: list[str]) -> list[Row]:
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
     try:
         rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]

@@ -22,7 +22,7 @@ IGNORED_SHEETS = ("molecule", "structure", "smiles")  # a search ranks by the sp
 
 def read_workbook(content: bytes, name: str = "", nucleus: Nucleus | None = None) -> list[TablePart]:
     parts: list[TablePart] = []
-    sheets = {title: rows for title, rows in _load(content).items() if rows}
+    sheets = {title: rows for title, rows in load_sheets(content).items() if rows}
     for title, rows in sheets.items():
         try:
             for table in find_tables(rows, [title, name.rpartition("/")[2]]):
@@ -53,7 +53,7 @@ def _refuse_several_compounds(parts: list[TablePart], sheets: Iterable[str]) -> 
         )
 
 
-def _load(content: bytes) -> dict[str, list[Row]]:
+def load_sheets(content: bytes) -> dict[str, list[Row]]:
     from openpyxl import load_workbook
 
     try:

@@ -1,0 +1,1 @@
+"""Batches: many samples in one upload. docs/batches.md describes them."""

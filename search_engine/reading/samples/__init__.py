@@ -1,0 +1,1 @@
+"""The samples of a batch. `splitting` finds them among `folders`, in a `table`, or in a file of `queries`."""

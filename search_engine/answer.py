@@ -66,6 +66,9 @@ class Component(Hit, frozen=True):
     rough_amount: float | None  # share of the named components' molecules, from intensities
 
 
+MINOR = "too weak to belong to the main compound"  # a reason to set peaks aside
+
+
 class SetAside(msgspec.Struct, frozen=True):
     nucleus: Literal["13C", "1H"]
     shifts: list[float]
@@ -89,6 +92,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     notes: list[str]  # sentences for the chemist
     components: list[Component] | None = None  # in mixture mode
     unexplained: list[Position] | None = None
+    remainder: Spectrum | None = None  # the unexplained peaks, ready to search
     impurities: list[Impurity] | None = None
     maybe_mixture: bool = False  # one compound leaves many peaks unexplained
 

@@ -7,23 +7,29 @@ import numpy as np
 from search_engine.answer import Answer, Hit, quantized
 from search_engine.explanation import Explainer, notes, set_aside
 from search_engine.filters import Sieve
+from search_engine.impurities import Impurities
 from search_engine.index import Libraries
+from search_engine.leftovers import with_leftovers
 from search_engine.mixture.naming import name_components
 from search_engine.query import Filters, Query
 from search_engine.scoring.confidence import judge
-from search_engine.scoring.observation import observe
+from search_engine.scoring.observation import Observation, observe
 from search_engine.scoring.parameters import fitted
 from search_engine.scoring.ranking import rank
 from search_engine.scoring.shortlist import Source
 
 
-def search(query: Query, libraries: Libraries) -> Answer:
+def search(query: Query, libraries: Libraries, impurities: Impurities | None = None) -> Answer:
     """Search the libraries, each a name and its segments, for `query.spectra`."""
-    parameters = fitted()
     sources = sources_of(libraries, query.filters)
     if query.mode == "mixture":
-        return name_components(query, sources, parameters)
+        return name_components(query, sources, fitted(), impurities)
     observation = observe(query.spectra, partial=query.mode == "partial")
+    return with_leftovers(_best_compounds(query, observation, sources), observation, impurities)
+
+
+def _best_compounds(query: Query, observation: Observation, sources: Sequence[Source]) -> Answer:
+    parameters = fitted()
     ranking = rank(observation, sources, query.limit, parameters) if sources else None
     if ranking is None:
         note = "No reference has this kind of spectrum" + (

@@ -1,7 +1,7 @@
 """Choose the components together: the set under which the whole spectrum is likeliest."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,9 +43,10 @@ class Chooser:
         self.peaks, self.parameters, self.pool = peaks, parameters, Pool(peaks, sources)
         self.log_rivals = math.log(max(self.pool.library_size, SMALLEST_LIBRARY))
         self.expected = max((len(peaks) - 45) / PEAKS_EACH, 1)  # components; each one found makes another likelier
-        self.counted = (~peaks.observed.suspect).tolist()  # solvent and TMS need no explaining
+        self.counted: list[bool] = (~peaks.observed.suspect).tolist()  # solvent and TMS need no explaining
+        self.count: int = sum(self.counted)
         solvent = peaks.observed.contaminant * peaks.proton_chance
-        self.log_chance = np.log(np.where(self.counted, peaks.chance, solvent)).tolist()
+        self.log_chance: list[float] = np.log(np.where(self.counted, peaks.chance, solvent)).tolist()
         self.fitted: dict[bytes, list[Fit]] = {}
 
     def free(self, fits: Sequence[Fit]) -> Flags:
@@ -55,22 +56,40 @@ class Chooser:
 
     def log_probability(self, fits: Sequence[Fit]) -> float:
         """Against chance alone. Unexplained peaks fall at an unknown rate, so the last ones count the most."""
-        taken = [peak for fit in fits for peak in fit.peaks]
-        left = sum(self.counted) - sum(self.counted[peak] for peak in taken)
-        prior = math.lgamma(len(fits) + self.expected) - math.lgamma(self.expected) - len(fits) * self.log_rivals
-        explained = sum(fit.log_likelihood for fit in fits) - sum(self.log_chance[peak] for peak in taken)
-        return prior + explained + _log_strays(left) - _log_strays(sum(self.counted))
+        return sum(map(self._earned, fits)) + self._log_prior(len(fits), self._strays(fits))
 
-    def options(self, fits: Sequence[Fit], count: int = FITTED) -> list[Option]:
+    def _earned(self, fit: Fit) -> float:
+        return fit.log_likelihood - sum(map(self.log_chance.__getitem__, fit.peaks))
+
+    def _strays(self, fits: Sequence[Fit]) -> int:
+        return self.count - sum(map(self._taken, fits))
+
+    def _taken(self, fit: Fit) -> int:
+        return sum(map(self.counted.__getitem__, fit.peaks))
+
+    def _log_prior(self, components: int, strays: int) -> float:
+        choices = math.lgamma(components + self.expected) - math.lgamma(self.expected) - components * self.log_rivals
+        return choices + _log_strays(strays) - _log_strays(self.count)
+
+    def gains(self, fits: Sequence[Fit], new: Iterable[Fit]) -> list[Option]:
+        """What each of `new` would add to the set."""
+        strays = self._strays(fits)
+        before = self._log_prior(len(fits), strays)
+        return [
+            Option(self._earned(fit) + self._log_prior(len(fits) + 1, strays - self._taken(fit)) - before, fit)
+            for fit in new
+        ]
+
+    def options(self, fits: Sequence[Fit]) -> list[Option]:
         """What could join the set, best first."""
         free = self.free(fits)
         if not free.any():
             return []
         if (key := free.tobytes()) not in self.fitted:
-            self.fitted[key] = best_fits(self.peaks, free, self.pool, count, self.parameters)
-        present, base = {fit.identity for fit in fits}, self.log_probability(fits)
+            self.fitted[key] = best_fits(self.peaks, free, self.pool, FITTED, self.parameters)
+        present = {fit.identity for fit in fits}
         new = (fit for fit in self.fitted[key] if fit.identity not in present)
-        return sorted((Option(self.log_probability([*fits, fit]) - base, fit) for fit in new), key=_best_first)
+        return sorted(self.gains(fits, new), key=_best_first)
 
     def refill(self, fits: Sequence[Fit]) -> None:
         if (free := self.free(fits)).any():
@@ -117,8 +136,7 @@ class Chooser:
         """Take each component out in turn, and put back whatever then fits best, or nothing."""
         for fit in fits:
             others = tuple(other for other in fits if other is not fit)
-            own = Option(self.log_probability(fits) - self.log_probability(others), fit)
-            gain, best = min([own, *self.options(others)[:1]], key=_best_first)
+            gain, best = min([*self.gains(others, [fit]), *self.options(others)[:1]], key=_best_first)
             fits = (*others, best) if gain > 0 else others
         return fits
 

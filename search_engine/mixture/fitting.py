@@ -10,21 +10,14 @@ from numpy.typing import NDArray
 from search_engine.lines import CH2, FICKLE
 from search_engine.mixture.peaks import PROTON_UNIT, Peaks
 from search_engine.mixture.pool import Pool
+from search_engine.mixture.terms import SHARING_WIDTH, Lines, intensity_term, loss_term, median_intensity, shift_term
 from search_engine.scoring.candidates import FAR, Candidates, gather
 from search_engine.scoring.comparison import Flags, median
-from search_engine.scoring.likelihood import agreement, mix
 from search_engine.scoring.pairing import pair_freely, pair_in_order
 from search_engine.scoring.parameters import Floats, Parameters
 from search_engine.scoring.ranking import log_prior
 
 PAIR_BONUS = 4.0  # nats, for the pairing alone
-# A minor component loses weak lines in the noise: (weight, odds of losing a protonated carbon, a quaternary one).
-LOSSES = np.array([(0.8, 0.003, 0.01), (0.15, 0.03, 0.5), (0.05, 0.15, 0.5)])
-CROSS_PEAK_LOSSES = np.array([(0.6, 0.03, 0.03), (0.4, 0.25, 0.25)])
-SHARING_ODDS, SHARING_WIDTH = 0.6, 0.2  # that a line coincides with a peak of another component; ppm
-ALIKE = np.array([[0.3], [0.7]])  # odds of other conditions against the same solvent, pH and referencing
-ALIKE_WIDTH = 0.17
-COHERENCE = np.array([(0.4, 0.2), (0.6, 0.55)])  # weight, and spread of the log intensities of one compound
 
 
 class Fit(NamedTuple):
@@ -41,37 +34,31 @@ class Fit(NamedTuple):
     amount: float  # intensity for each carbon, or each proton in an HSQC; NaN if unknown
 
 
-class Lines(NamedTuple):
-    """(lines, candidates). For an HSQC, a CH2 with two protons is two lines."""
-
-    shift: Floats
-    proton: Floats
-    types: NDArray[np.uint8]
-    atoms: Floats  # that give the line's intensity
-
-
 def best_fits(peaks: Peaks, free: Flags, pool: Pool, count: int, parameters: Parameters) -> list[Fit]:
     chosen = pool.best(free, count)
     if not len(chosen.offset):
         return []
     candidates = _without_query(gather(chosen.picks, peaks.observed))
-    lines = _lines(candidates, peaks.proton is not None)
-    own = _pair(peaks, free, lines, chosen.offset, chosen.width)
+    listed = _lines(candidates, peaks.proton is not None)
+    lines = listed._replace(shift=np.where(listed.shift < FAR, listed.shift + chosen.referencing, listed.shift))
+    own = _pair(peaks, free, lines, chosen.offset - chosen.referencing, chosen.width)
     paired = own >= 0
     difference = peaks.observed.shift[own] - lines.shift
     offset = median(difference, paired)
     nearest, apart = _nearest(peaks, lines, offset)
     total = (
-        _shifts(peaks, own, lines, np.where(paired, difference - offset, 0), offset, candidates.predicted, parameters)
-        + _losses(peaks, paired, lines, apart)
-        + _intensities(peaks, own, lines)
-        - parameters.prior.predicted * candidates.predicted
+        shift_term(
+            peaks, own, lines, np.where(paired, difference - offset, 0), offset, candidates.predicted, parameters
+        )
+        + loss_term(peaks, paired, lines, apart)
+        + intensity_term(peaks, own, lines)
+        - parameters.prior.predicted["13C"] * candidates.predicted
         + log_prior(chosen.name_length, chosen.mass, parameters.prior)
     )
-    amount = np.exp(_median_intensity(peaks, own, lines)[0])
+    amount = np.exp(median_intensity(peaks, own, lines)[0])
     sharing = ~paired & (apart < 2 * SHARING_WIDTH)
     lost = ~paired & ~sharing & (lines.shift < FAR)
-    shifts = lines.shift.round(4)
+    shifts, offset = listed.shift.round(4), offset + chosen.referencing
     return [
         Fit(
             int(chosen.origin[k, 0]),
@@ -134,7 +121,7 @@ def _pair(peaks: Peaks, free: Flags, lines: Lines, offset: Floats, width: Floats
         return np.where(partner >= 0, open_peaks[partner], -1)
 
     if peaks.has_intensities and peaks.proton is None:  # the first pairing shows how tall its peaks should be
-        expected = _median_intensity(peaks, best(), lines)[0] + np.log(lines.atoms)
+        expected = median_intensity(peaks, best(), lines)[0] + np.log(lines.atoms)
         apart = peaks.log_intensity[open_peaks, None].astype(single) - np.nan_to_num(expected).astype(single)[:, None]
         gain -= np.where(lines.types == FICKLE, single(0.3), single(1))[:, None] * np.log1p((apart / single(0.7)) ** 2)
     return best()
@@ -151,65 +138,3 @@ def _nearest(peaks: Peaks, lines: Lines, offset: Floats) -> tuple[NDArray[np.int
     if peaks.proton is not None:
         apart = np.hypot(apart, np.nan_to_num(peaks.proton[nearby] - lines.proton[..., None]) / PROTON_UNIT)
     return np.take_along_axis(nearby, apart.argmin(axis=2)[..., None], axis=2)[..., 0], apart.min(axis=2)
-
-
-def _shifts(
-    peaks: Peaks,
-    own: NDArray[np.intp],
-    lines: Lines,
-    difference: Floats,
-    offset: Floats,
-    predicted: Flags,
-    parameters: Parameters,
-) -> Floats:
-    model, paired, observed = parameters.nuclei["13C"], own >= 0, peaks.observed
-    total = agreement(difference, paired, offset, model.measured)
-    if predicted.any():
-        total = np.where(predicted, agreement(difference, paired, offset, model.predicted), total)
-    agree = observed.types[own] & lines.types != 0
-    known = (observed.types[own] != observed.source.visible) / np.bitwise_count(observed.types[own])
-    labels = np.where(paired, np.where(agree, known * model.type_agrees, model.type_differs), 0).sum(axis=0)
-    if peaks.proton is not None:
-        apart = peaks.proton[own] - lines.proton
-        both = paired & ~np.isnan(apart)
-        moved = median(apart, both)
-        total += agreement(np.where(both, apart - moved, 0), both, moved, parameters.combination.attached)
-        total += np.where(paired & ~both, np.log(peaks.proton_chance[own]), 0).sum(axis=0)
-        alike = _alike(np.hypot(difference + offset, apart / PROTON_UNIT), both)
-        total = np.where((both == paired).all(axis=0) & ~predicted, mix(np.array([total, alike]), ALIKE), total)
-    return np.asarray(total + labels)
-
-
-def _alike(distance: Floats, paired: Flags) -> Floats:
-    """Log density of cross peaks recorded like their references: no offset, and one error for both axes."""
-    density = (1 + (distance / ALIKE_WIDTH) ** 2 / 2) ** -2 / (2 * np.pi * ALIKE_WIDTH**2 * PROTON_UNIT)
-    return np.asarray(np.log(np.where(paired, density, 1)).sum(axis=0))
-
-
-def _losses(peaks: Peaks, paired: Flags, lines: Lines, apart: Floats) -> Floats:
-    losses: Floats = LOSSES if peaks.proton is None else CROSS_PEAK_LOSSES
-    weight, firm, fickle = (losses[:, column, None, None] for column in range(3))
-    odds = np.where(lines.types == FICKLE, fickle, firm)
-    hidden = SHARING_ODDS / (1 + (apart / SHARING_WIDTH) ** 2)
-    chance = np.where(lines.shift < FAR, np.where(paired, 1, odds + hidden) / (1 + odds), 1)
-    return mix(np.log(chance).sum(axis=1), weight[:, 0])
-
-
-def _median_intensity(peaks: Peaks, own: NDArray[np.intp], lines: Lines) -> tuple[Floats, Floats, Flags]:
-    """The median log intensity for each atom, each line's own, and the lines that count."""
-    each = peaks.log_intensity[own] - np.log(lines.atoms)
-    usable = (own >= 0) & ~np.isnan(each) & (lines.types != FICKLE)
-    return np.where(usable.any(axis=0), median(each, usable), np.nan), each, usable
-
-
-def _intensities(peaks: Peaks, own: NDArray[np.intp], lines: Lines) -> Floats:
-    """One compound's peaks rise and fall together."""
-    if not peaks.has_intensities:
-        return np.zeros(own.shape[1])
-    centre, each, usable = _median_intensity(peaks, own, lines)
-    # The heights of cross peaks depend too much on their multiplets for the narrow class.
-    weight, width = (COHERENCE if peaks.proton is None else COHERENCE[1:]).T[..., None]
-    spread = np.maximum(np.std(peaks.log_intensity), width)
-    misfit = np.where(usable, 2 * np.log1p(((each - centre) / width[:, None]) ** 2 / 3), 0).sum(axis=1)
-    together = np.maximum(usable.sum(axis=0) - 1.5, 0) * (np.log(spread / width) + 0.6) - misfit
-    return np.asarray(np.logaddexp(mix(together, weight) + math.log(0.8), math.log(0.2)))

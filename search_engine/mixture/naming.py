@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from search_engine.answer import Alternative, Answer, Component, Evidence, Verdict, quantized
+from search_engine.impurities import Impurities
 from search_engine.index.segment import SOLVENT_CODES, Label
 from search_engine.mixture.choosing import Chooser, Option, skeleton
 from search_engine.mixture.fitting import Fit
 from search_engine.mixture.peaks import Peaks, mixture_peaks
-from search_engine.query import Query
+from search_engine.mixture.remainder import remainder
+from search_engine.query import Filters, Query
 from search_engine.scoring.parameters import Parameters
 from search_engine.scoring.shortlist import Source
 
@@ -36,17 +38,21 @@ class Weighed(NamedTuple):
         return min(0.5 + math.tanh(SLOPE * (margin - EVEN_ODDS) / 2) / 2, 0.99)
 
 
-def name_components(query: Query, sources: Sequence[Source], parameters: Parameters) -> Answer:
+def name_components(
+    query: Query, sources: Sequence[Source], parameters: Parameters, impurities: Impurities | None
+) -> Answer:
     peaks = mixture_peaks(query.spectra)
-    weighed = _weigh(Chooser(peaks, sources, parameters)) if sources else []
+    chooser = Chooser(peaks, sources, parameters)
+    weighed = _weigh(chooser) if chooser.pool.library_size else []
     weighed.sort(key=lambda each: (-round(each.probability, 4), -round(each.gain, 4), each.fit.identity))
     fits = [each.fit for each in weighed]
     components = [_component(rank, each, fits, peaks, sources) for rank, each in enumerate(weighed, 1)]
     explained = {peak for fit in fits for peak in _supporting(fit)}
-    left = [peak for peak in np.flatnonzero(~peaks.observed.suspect).tolist() if peak not in explained]
+    rest = remainder(peaks, explained, components, impurities)
     verdict: Verdict = "none" if not fits else "match" if weighed[0].probability >= SURE else "possible"
-    unexplained = list(map(peaks.position, left))
-    return Answer(verdict, query.spectra, list(components), peaks.set_aside, _notes(query), components, unexplained)
+    notes, aside = _notes(query, chooser), peaks.set_aside + rest.set_aside
+    left = rest.unexplained, rest.spectrum, rest.impurities
+    return Answer(verdict, query.spectra, list(components), aside, notes, components, *left)
 
 
 def _weigh(chooser: Chooser) -> list[Weighed]:
@@ -55,7 +61,7 @@ def _weigh(chooser: Chooser) -> list[Weighed]:
         return []
     for fit in fits:
         others = [other for other in fits if other is not fit]
-        gain = chooser.log_probability(fits) - chooser.log_probability(others)
+        gain = chooser.gains(others, [fit])[0].gain
         if gain >= EVEN_ODDS:
             # A rival wants the same peaks. Any other option would be one more component.
             rivals = [each for each in chooser.options(others) if not set(each.fit.peaks).isdisjoint(fit.peaks)]
@@ -124,6 +130,20 @@ def _alternative(rival: Option, weighed: Weighed, sources: Sequence[Source]) -> 
     return Alternative(capped, library, label.id, label.name, label.smiles, label.inchikey)
 
 
-def _notes(query: Query) -> list[str]:
-    unused = any(spectrum.kind == "1H" for spectrum in query.spectra)
-    return ["The 1H spectrum was not used: mixture mode works from 13C and HSQC."] if unused else []
+def _notes(query: Query, chooser: Chooser) -> list[str]:
+    kinds, notes = [spectrum.kind for spectrum in query.spectra], []
+    if not chooser.pool.library_size:
+        notes.append(
+            f"No reference has this kind of spectrum{' and passes the filters' * (query.filters != Filters())}."
+        )
+    if "1H" in kinds:
+        notes.append("The 1H spectrum was not used: mixture mode works from 13C and HSQC.")
+    if "13C" in kinds and "HSQC" in kinds:
+        notes.append("The HSQC gave only carbon types. To match its cross peaks, search it by itself.")
+    elif kinds.count("HSQC") > 1:
+        notes.append("Only the HSQC with the most peaks was used.")
+    for source, offset in zip(chooser.pool.sources, chooser.pool.referencing, strict=True):
+        if offset:
+            apart = f"{abs(offset):.1f} ppm {'above' if offset > 0 else 'below'}"
+            notes.append(f"Your 13C axis lies about {apart} that of {source.library}. The search allows for this.")
+    return list(dict.fromkeys(notes))

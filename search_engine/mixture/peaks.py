@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.answer import SetAside
 from search_engine.errors import InputError
-from search_engine.lines import Line, line_list, peak_lines
+from search_engine.lines import ANY_TYPE, Line, line_list, peak_lines
 from search_engine.scoring.observation import Observed, observe_carbons, observed_lines
 from search_engine.scoring.parameters import Floats
+from search_engine.solvents import SOLVENTS, canonical_name
 from search_engine.spectrum import MAX_PEAKS, Spectrum
 
 PROTON_UNIT = 0.1  # ppm of 1H that weigh as much as 1 ppm of 13C in an HSQC
@@ -32,6 +34,7 @@ class Peaks:
     proton_chance: Floats  # the 1H part of that, given the 13C shift
     log_intensity: Floats  # all NaN if unknown
     set_aside: list[SetAside]
+    second_hand: frozenset[float] = frozenset()  # shifts that a DEPT or HSQC shows, but not the 13C spectrum
 
     def __len__(self) -> int:
         return len(self.chance)
@@ -50,22 +53,47 @@ def mixture_peaks(spectra: Sequence[Spectrum]) -> Peaks:
     carbons = [spectrum for spectrum in spectra if spectrum.kind != "1H"]
     if not carbons:
         raise InputError("Mixture mode needs a 13C or HSQC spectrum: 1H shifts overlap too much to separate compounds.")
-    if any(spectrum.kind == "13C" for spectrum in carbons):
-        observed, set_aside = observe_carbons([line_list(spectrum) for spectrum in carbons], limit=MAX_PEAKS)
-        chance, proton = _blend(observed.background, _crowding(observed.shift, CROWDS[0][0]).sum(axis=1)), None
-        proton_chance = np.ones(len(chance))
-    else:
-        hsqc = max(carbons, key=lambda spectrum: len(spectrum.shifts))
-        observed, set_aside = observed_lines(replace(line_list(hsqc), lines=peak_lines(hsqc)), limit=MAX_PEAKS), []
-        proton = observed.protons[:, 0]
-        near = [(_crowding(observed.shift, carbon), _crowding(proton, width)) for carbon, width in CROWDS]
-        # Noise is weak, so a peak is only as common as the peaks that are about as strong.
-        strength = _log_intensities(observed.source.lines)
-        rivals = ~(strength < strength[:, None] - WEAKER)
-        own = np.mean([(carbon * protons * rivals).sum(axis=1) for carbon, protons in near], axis=0)
-        chance = _blend(observed.background / PROTON_RANGE * rivals.mean(axis=1), own)
-        proton_chance = chance / _blend(observed.background, np.mean([each.sum(axis=1) for each, _ in near], axis=0))
-    return Peaks(observed, proton, chance, proton_chance, _log_intensities(observed.source.lines), set_aside)
+    solvent = next((spectrum.solvent for spectrum in spectra if canonical_name(spectrum.solvent)), None)
+    carbons = [msgspec.structs.replace(spectrum, solvent=solvent) for spectrum in carbons]
+    has_carbon_list = any(spectrum.kind == "13C" for spectrum in carbons)
+    return _carbon_peaks(carbons) if has_carbon_list else _cross_peaks(max(carbons, key=lambda each: len(each.shifts)))
+
+
+def _carbon_peaks(spectra: list[Spectrum]) -> Peaks:
+    lists = [line_list(spectrum) for spectrum in spectra]
+    observed, set_aside = observe_carbons(lists, limit=MAX_PEAKS)
+    chance = _blend(observed.background, _crowding(observed.shift, CROWDS[0][0]).sum(axis=1))
+    full = {shift for each in lists if each.visible == ANY_TYPE for shift in each.shifts}
+    second_hand = frozenset(observed.source.shifts) - full if full else frozenset()
+    strength = _log_intensities(observed.source.lines)
+    return Peaks(observed, None, chance, np.ones(len(chance)), strength, set_aside, second_hand)
+
+
+def _cross_peaks(hsqc: Spectrum) -> Peaks:
+    observed = observed_lines(replace(line_list(hsqc), lines=peak_lines(hsqc)), limit=MAX_PEAKS)
+    proton, strength = observed.protons[:, 0], _log_intensities(observed.source.lines)
+    # Noise is weak, so a peak is only as common as the peaks that are about as strong.
+    rivals = ~(strength < strength[:, None] - WEAKER)
+    in_plane, along_carbon = [], []
+    for carbon_width, proton_width in CROWDS:
+        near = _crowding(observed.shift, carbon_width)
+        along_carbon.append(near.sum(axis=1))
+        in_plane.append((near * _crowding(proton, proton_width) * rivals).sum(axis=1))
+    chance = _blend(observed.background / PROTON_RANGE * rivals.mean(axis=1), np.mean(in_plane, axis=0))
+    proton_chance = chance / _blend(observed.background, np.mean(along_carbon, axis=0))
+    observed = replace(observed, contaminant=observed.contaminant * _at_solvent_protons(proton, observed))
+    return Peaks(observed, proton, chance, proton_chance, strength, [])
+
+
+def _at_solvent_protons(proton: Floats, observed: Observed) -> NDArray[np.bool_]:
+    """A cross peak is the solvent's or the standard's only if its proton is too."""
+    known = [
+        [0.0] if name == "TMS" else [each.shift for each in SOLVENTS[name].protons]
+        for name in observed.contaminant_names
+    ]
+    return np.array(
+        [any(abs(ours - each) < PROTON_UNIT for each in theirs) for ours, theirs in zip(proton, known, strict=True)]
+    )
 
 
 def _crowding(shifts: Floats, width: float) -> NDArray[np.float32]:

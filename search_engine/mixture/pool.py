@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from search_engine.index.segment import Shelf, ranges
-from search_engine.mixture.peaks import PROTON_UNIT, Peaks
+from search_engine.index.segment import Shelf
+from search_engine.mixture.cross_peaks import CrossPeaks, axis_offset, has_protons
+from search_engine.mixture.peaks import Peaks
 from search_engine.scoring.alignment import Aligner, Alignment
 from search_engine.scoring.candidates import Rows
 from search_engine.scoring.comparison import Flags
@@ -27,6 +28,7 @@ class Chosen(NamedTuple):
     mass: Floats
     offset: Floats
     width: Floats
+    referencing: Floats  # of the library
 
 
 class Pool:
@@ -36,12 +38,16 @@ class Pool:
         self.everything = [self._usable(source, shelf) for source, shelf in zip(sources, self.shelves, strict=True)]
         self.rows = [rows[:0] for rows in self.everything]
         self.library_size = sum(map(len, self.everything))
+        # ppm to add to each source's 13C shifts
+        self.referencing = np.array(
+            [axis_offset(peaks, *each) for each in zip(self.shelves, self.everything, strict=True)]
+        )
 
     def _usable(self, source: Source, shelf: Shelf) -> NDArray[np.intp]:
         allowed = source.sieve.rows(shelf)
         rows = np.arange(len(shelf.size)) if allowed is None else np.flatnonzero(allowed)
         if self.peaks.proton is not None and len(self.peaks) > FEW_CROSS_PEAKS:
-            rows = rows[_has_protons(shelf)[rows]]
+            rows = rows[has_protons(shelf)[rows]]
         return rows
 
     def refill(self, free: Flags) -> None:
@@ -69,7 +75,8 @@ class Pool:
             for name in ("identity", "name_length", "mass")
         )
         picks = [Rows(shelf, each[:, 1]) for shelf, each in zip(self.shelves, own, strict=True)]
-        return Chosen(picks, origin, identity, length.astype(float), mass.astype(float), offset[places], width[places])
+        fit = offset[places], width[places], self.referencing[origin[:, 0]]
+        return Chosen(picks, origin, identity, length.astype(float), mass.astype(float), *fit)
 
     def _align(self, free: Flags, rows: list[NDArray[np.intp]]) -> list[Alignment]:
         peaks, observed = self.peaks, self.peaks.observed
@@ -81,33 +88,12 @@ class Pool:
         aligner = Aligner(rest)
         aligned = [aligner.align(shelf, each) for shelf, each in zip(self.shelves, rows, strict=True)]
         if peaks.proton is not None:
-            for shelf, each, alignment in zip(self.shelves, rows, aligned, strict=True):
-                assigned = _has_protons(shelf, each)
-                alignment.score[assigned] = _cross_peak_scores(
-                    rest.shift, peaks.proton[free], rate, shelf, each[assigned]
-                )
-                alignment.offset[assigned], alignment.width[assigned] = 0.0, 0.4
+            for shelf, each, alignment, offset in zip(self.shelves, rows, aligned, self.referencing, strict=True):
+                assigned = has_protons(shelf, each)
+                cross_peaks = CrossPeaks(shelf, each[assigned])
+                alignment.score[assigned] = cross_peaks.scores(rest.shift - offset, peaks.proton[free], rate)
+                alignment.offset[assigned], alignment.width[assigned] = offset, 0.4
         return aligned
-
-
-def _has_protons(shelf: Shelf, rows: NDArray[np.intp] | slice = slice(None)) -> Flags:
-    sizes = shelf.size[rows]
-    known = ~np.isnan(shelf.protons[ranges(shelf.start[rows], sizes), 0])
-    return np.asarray(np.bincount(np.repeat(np.arange(len(sizes)), sizes), known, len(sizes)) > 0)
-
-
-def _cross_peak_scores(carbon: Floats, proton: Floats, rate: Floats, shelf: Shelf, rows: NDArray[np.intp]) -> Floats:
-    """Each reference cross peak earns by its nearest peak in the plane."""
-    from scipy.spatial import KDTree
-
-    lines, row = ranges(shelf.start[rows], shelf.size[rows]), np.repeat(np.arange(len(rows)), shelf.size[rows])
-    low, high = shelf.protons[lines].T
-    first, second = np.flatnonzero(~np.isnan(low)), np.flatnonzero(high > low)
-    both = np.concatenate([first, second])
-    points = np.column_stack([shelf.shift[lines[both]], np.concatenate([low[first], high[second]]) / PROTON_UNIT])
-    apart, nearest = KDTree(np.column_stack([carbon, proton / PROTON_UNIT])).query(points, distance_upper_bound=3.0)
-    gain = np.log(1.0 / PROTON_UNIT / rate.take(nearest, mode="clip")) - 2.5 * np.log1p((apart / 0.4) ** 2 / 3)
-    return np.asarray(np.bincount(row[both], np.maximum(gain, -2.5), len(rows)), np.float64)
 
 
 def _top(score: NDArray[np.floating], count: int) -> NDArray[np.intp]:

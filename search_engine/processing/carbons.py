@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from search_engine.answer import MINOR
 from search_engine.lines import nearest
 from search_engine.processing.carbon_solvent import reference_carbons
 from search_engine.processing.carbon_types import has_both_signs, hydrogens_from_signs, odd_sign
@@ -22,7 +23,7 @@ from search_engine.processing.peaks import (
     typical,
     without_ripples,
 )
-from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside, window_of
+from search_engine.processing.picked import Picked, referencing_note, set_aside, window_of
 from search_engine.recording import Experiment, Trace
 from search_engine.solvents import canonical_name
 from search_engine.spectrum import Hydrogens, Spectrum

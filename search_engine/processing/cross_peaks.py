@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from search_engine.answer import MINOR
 from search_engine.errors import InputError
 from search_engine.processing.carbon_types import has_both_signs, hydrogens_from_signs, odd_sign
 from search_engine.processing.peaks import Floats, no_peaks, typical
-from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside, window_of
+from search_engine.processing.picked import Picked, referencing_note, set_aside, window_of
 from search_engine.recording import Plane
 from search_engine.solvents import SOLVENTS, canonical_name
 from search_engine.spectrum import Spectrum

@@ -8,8 +8,6 @@ from search_engine.lines import Nucleus
 from search_engine.processing.peaks import Floats
 from search_engine.spectrum import Spectrum
 
-MINOR = "too weak to belong to the main compound"
-
 
 @dataclass(frozen=True)
 class Picked:

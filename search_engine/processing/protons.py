@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from search_engine.answer import MINOR
 from search_engine.processing.integrals import Scale, count_of, find_scale
 from search_engine.processing.multiplets import WIDEST_COUPLING, Multiplet, area, centre, group, runs
 from search_engine.processing.peaks import (
@@ -20,7 +21,7 @@ from search_engine.processing.peaks import (
     typical,
     without_ripples,
 )
-from search_engine.processing.picked import MINOR, Picked, referencing_note, set_aside, window_of
+from search_engine.processing.picked import Picked, referencing_note, set_aside, window_of
 from search_engine.processing.proton_solvent import reference_protons
 from search_engine.recording import Trace
 from search_engine.solvents import SOLVENTS, canonical_name

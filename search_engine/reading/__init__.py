@@ -29,7 +29,10 @@ def read_query(query: Query, files: Sequence[Upload] = ()) -> Query:
 def understand(query: Query, files: Sequence[Upload] = ()) -> tuple[Query, Account]:
     """As `read_query`, with an account of where each spectrum came from and what was left out."""
     gathered = gather(query, files)
-    chosen, repeats = choose(gathered.found)
+    # Where several parts give an option, the caller's wins, then the earliest file's.
+    parts = [replace(query, text="", spectra=[]), *gathered.options]
+    options = {name: getattr(part, name) for part in reversed(parts) for name in msgspec.to_builtins(part)}
+    chosen, repeats = choose(gathered.found, keep_minor=options.get("mode") == "mixture")
     skipped = gathered.skipped + repeats
     if not chosen:
         raise InputError(_why_nothing(skipped))
@@ -37,9 +40,6 @@ def understand(query: Query, files: Sequence[Upload] = ()) -> tuple[Query, Accou
         replace(spectrum, solvent=spectrum.solvent or query.solvent or each.found.solvent or None)
         for spectrum, each in zip(_reconciled(chosen), chosen, strict=True)
     ]
-    # Where several parts give an option, the caller's wins, then the earliest file's.
-    parts = [replace(query, text="", spectra=[]), *gathered.options]
-    options = {name: getattr(part, name) for part in reversed(parts) for name in msgspec.to_builtins(part)}
     origins = [_with_note_on_signs(each.origin, spectrum) for each, spectrum in zip(chosen, spectra, strict=True)]
     return replace(Query(**options), spectra=spectra), Account(origins, skipped)
 

@@ -23,9 +23,9 @@ class Chosen(NamedTuple):
     origin: Origin
 
 
-def choose(found: list[Found]) -> tuple[list[Chosen], list[Skipped]]:
+def choose(found: list[Found], keep_minor: bool = False) -> tuple[list[Chosen], list[Skipped]]:
     """The best form of each experiment, in the order found, and the rest."""
-    candidates, skipped = _peak_lists(found)
+    candidates, skipped = _peak_lists(found, keep_minor)
     recorded = {each.source for each in found if not isinstance(each.data, Spectrum)}
     chosen: list[Chosen] = []
     for each in sorted(candidates, key=lambda each: (_preference(each.found, recorded), _is_bare(each.spectrum))):
@@ -37,12 +37,12 @@ def choose(found: list[Found]) -> tuple[list[Chosen], list[Skipped]]:
     return [each for each in candidates if any(each is other for other in chosen)], skipped
 
 
-def _peak_lists(found: list[Found]) -> tuple[list[Chosen], list[Skipped]]:
+def _peak_lists(found: list[Found], keep_minor: bool) -> tuple[list[Chosen], list[Skipped]]:
     """A file given directly must yield something. Inside a folder or archive, a failure is only reported."""
     lists, failures = [], []
     for each in found:
         try:
-            lists.append(_peaks(each))
+            lists.append(_peaks(each, keep_minor))
         except InputError as error:
             failures.append((each, str(error)))
     for each, cause in failures:
@@ -74,7 +74,7 @@ def _preference(found: Found, recorded: set[str]) -> int:
     return 1 if found.format == NMREDATA else 4
 
 
-def _peaks(found: Found) -> Chosen:
+def _peaks(found: Found, keep_minor: bool) -> Chosen:
     data = found.data
     if isinstance(data, Spectrum):
         return Chosen(found, data, Origin(found.source, found.format, _experiment(found)))
@@ -83,7 +83,7 @@ def _peaks(found: Found) -> Chosen:
 
     notes = ["The FID was transformed and phased automatically."] if isinstance(data, Fid) else []
     recording = transform(data) if isinstance(data, Fid) else data
-    picked = pick(recording)
+    picked = pick(recording, keep_minor)
     outline = outline_of(recording, picked.offset) if isinstance(recording, Trace) else None
     offset = round(float(picked.offset), 4)
     origin = Origin(

@@ -93,6 +93,15 @@ def may_delete(request: HttpRequest, made: Made) -> bool:
     return bool(secret) and constant_time_compare(digest_of(secret), made.maker)
 
 
+def own_search(request: HttpRequest, search_id: UUID) -> Search | None:
+    """The search if the caller made it, even once it is hidden from them. Otherwise None, or 404 if it is hidden."""
+    search = Search.fetch(search_id)
+    if search and may_delete(request, search):
+        return search
+    if_visible(request, search)
+    return None
+
+
 def made_by(request: HttpRequest) -> Q:
     """Picks the searches or batches of this account, and those that this browser made without one."""
     mine = Q(user=request.user) if request.user.is_authenticated else Q(pk__in=[])

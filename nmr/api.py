@@ -11,11 +11,12 @@ from django.core.exceptions import SuspiciousOperation
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from nmr.access import NO_SEARCH, delete_token, if_visible, may_delete, search_for, submit_for
+from nmr.access import delete_token, if_visible, own_search, search_for, submit_for
 from nmr.erasing import erase
 from nmr.forms import check_submission, read_uploads
 from nmr.leases import cancel
 from nmr.models.searches import Priority, Search
+from nmr.narrowing import read_candidate_lines
 from nmr.replies import build_reply
 from nmr.statements import stored_results
 from nmr.views import unlisted
@@ -85,6 +86,8 @@ def _form_fields(request: HttpRequest) -> dict[str, object]:
     fields: dict[str, object] = {name: request.POST[name] for name in request.POST if name != "paths"}
     if "libraries" in fields:
         fields["libraries"] = request.POST.getlist("libraries")
+    if "candidates" in fields:
+        fields["candidates"] = read_candidate_lines("\n".join(request.POST.getlist("candidates")))
     for name in fields.keys() & {"limit", "filters"}:
         fields[name] = parse_json(request.POST.get(name, ""))
     return fields
@@ -99,10 +102,7 @@ def get_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
 
 
 def _delete_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
-    if (search := Search.fetch(search_id)) is None:
-        raise Http404(NO_SEARCH)
-    if not may_delete(request, search):  # its maker may, even once it is hidden from them
-        if_visible(request, search)
+    if own_search(request, search_id) is None:
         return _error("Only its maker can delete a search: send their token, or the search's X-Delete-Token.", 403)
     erase(Search.objects.filter(id=search_id))
     wake(search_id)

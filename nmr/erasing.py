@@ -1,19 +1,19 @@
 """Deleting so that nothing stays behind in SQLite's files."""
 
-from typing import Any
-
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from nmr.jobs.database import empty_log
+from nmr.models import Batch, Search
 
 
-def erase(rows: QuerySet[Any]) -> None:
-    """Delete searches or batches with all that hangs on them. A worker that has one in hand then stores nothing."""
+def erase(searches: QuerySet[Search]) -> None:
+    """Delete searches with their uploads and results. A worker that has one in hand then stores nothing."""
     with transaction.atomic():
         # Locked first, so that no worker adds results between their deletion and the search's.
-        list(rows.select_for_update().values_list("pk"))
-        rows.only("pk").delete()
+        batches = set(searches.select_for_update().values_list("batch", flat=True))
+        searches.only("pk").delete()
+        Batch.objects.filter(id__in=batches, searches=None).delete()  # its name is its file's
         transaction.on_commit(flush_deleted)
 
 

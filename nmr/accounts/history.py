@@ -4,14 +4,14 @@ from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
-from nmr.access import if_visible, made_by, may_delete, visible_to
+from nmr.access import made_by, own_search, visible_to
 from nmr.erasing import erase
-from nmr.models import Result, Search
+from nmr.models import Batch, Result, Search
 from nmr.replies import VERDICTS
 from nmr.views import unlisted
 
@@ -21,10 +21,23 @@ PAGE_SIZE = 25
 @require_safe
 @unlisted
 def history(request: HttpRequest) -> HttpResponse:
-    searches = Search.objects.filter(made_by(request)).defer("query", "answer", "libraries").order_by("-created")
-    page = Paginator(searches, PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"page": page, "rows": _rows(request, list(page))}
+    alone = Search.objects.filter(made_by(request), batch=None).defer("query", "answer", "libraries")
+    searches = Paginator(alone.order_by("-created"), PAGE_SIZE).get_page(request.GET.get("searches"))
+    sent = Batch.objects.filter(made_by(request))
+    batches = Paginator(sent.order_by("-created"), PAGE_SIZE).get_page(request.GET.get("batches"))
+    context = {
+        "searches": searches,
+        "rows": _rows(request, list(searches)),
+        "batches": batches,
+        "hidden_batches": _hidden(request, list(batches)),
+    }
     return render(request, "nmr/accounts/history.html", context)
+
+
+def _hidden(request: HttpRequest, batches: list[Batch]) -> set[UUID | None]:
+    visible = visible_to(request.user)
+    used = Search.objects.filter(batch__in=batches).values_list("batch", "library_ids").distinct()
+    return {batch for batch, ids in used if not visible(Search(library_ids=ids))}
 
 
 def _rows(request: HttpRequest, searches: list[Search]) -> list[dict[str, object]]:
@@ -47,10 +60,7 @@ def _outcome(search: Search) -> str:
 @require_http_methods(["GET", "HEAD", "POST"])
 @unlisted
 def delete_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
-    if (search := Search.fetch(search_id)) is None:
-        raise Http404
-    if not may_delete(request, search):  # its maker may, even once it is hidden from them
-        if_visible(request, search)
+    if (search := own_search(request, search_id)) is None:
         raise PermissionDenied("Only whoever made a search can delete it, from their account or the same browser.")
     if request.method == "POST":
         erase(Search.objects.filter(id=search_id))

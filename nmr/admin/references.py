@@ -65,7 +65,7 @@ class VisibleChoicesAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
 @admin.register(Library)
 class LibraryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["name", "compound_count", "suspect_count", "enabled", "version", "source", "export_link"]
+    list_display = ["name", "compound_count", "suspect_count", "enabled", "private", "version", "source", "export_link"]
     list_filter = ["enabled"]
     search_fields = ["name", "source"]
     readonly_fields = ["compound_count", "suspect_count", "version", "export_link"]

@@ -36,4 +36,4 @@ class QueueMessage(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.search_id} in {self.queue}"
+        return f"Message {self.pk} in {self.queue}"  # the admin shows this, so it holds no search's ID

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
+from django.contrib.auth.models import Group
 from filelock import FileLock
 from tqdm import tqdm
 
@@ -32,6 +33,7 @@ def load_predicted(
     licence: str | None,
     report: Callable[[str], None],
     progress: bool,
+    group: Group | None = None,
 ) -> Tally:
     """As `load_sources`. Predictions wait in a file until all are made, so an interrupted load loses none."""
     check_name(name)
@@ -63,7 +65,7 @@ def load_predicted(
         with staging_library(name) as staging:
             load = Load(name, staging, report, Tally(skipped=len(failures)))
             load.add_file(file, "The predictions", lambda: None)
-            publish(staging, name, load.tally.staged, credit_for(load, [], origin, licence))
+            publish(staging, name, load.tally.staged, credit_for(load, [], origin, licence), group)
         made.unlink(missing_ok=True)
     return load.tally
 

@@ -3,12 +3,11 @@
 from base64 import b64encode
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
 from nmr.evidence import GRADES, Row
-from nmr.models import Library, Spectrum
+from nmr.models import Compound
 from nmr.replies import Reply
 from search_engine import spectrum as engine
+from search_engine.decoding import convert
 from search_engine.solvents import canonical_name
 
 SAME_SHIFT = 2e-4  # ppm: the index holds single precision
@@ -29,19 +28,18 @@ class AtomMap(NamedTuple):
     spots: list[Spot]
 
 
-def assign_atoms(rows: list[Row], hit: Reply, evidence: Reply, libraries: QuerySet[Library]) -> AtomMap | None:
-    """Fill in the atoms of the rows, and draw them. None if the record has no assignments, or has changed or gone."""
-    stored = Spectrum.objects.select_related("compound").filter(
-        compound__library__in=libraries.filter(name=evidence["library"]),
-        compound__record_id=evidence["id"],
-        kind__in=(evidence["nucleus"], "HSQC"),
-        predicted=evidence["predicted"],
-    )
-    for each in stored.order_by("kind", "pk"):
-        # Another record of the compound may have answered for this nucleus, with its atoms in its own order.
-        same = each.compound.inchikey == hit["inchikey"] if hit["inchikey"] else each.compound.smiles == hit["smiles"]
-        if same and canonical_name(each.solvent) == evidence["solvent"] and _assign(rows, each.to_engine()):
-            return _draw(each.compound.smiles, rows)
+def assign_atoms(rows: list[Row], hit: Reply, evidence: Reply, record: Compound) -> AtomMap | None:
+    """Fill in the atoms of the rows, and draw them. None if the record has no assignments, or has changed."""
+    if "spectra" in hit:  # a candidate, which is in no library
+        kept = (convert(each, engine.Spectrum) for each in hit["spectra"] if each["kind"] == evidence["nucleus"])
+        return _draw(hit["smiles"], rows) if any(_assign(rows, each) for each in kept) else None
+    # Another record of the compound may have answered for this nucleus, with its atoms in its own order.
+    if record.inchikey != hit["inchikey"] or (not record.inchikey and record.smiles != hit["smiles"]):
+        return None
+    spectra = record.spectra.filter(kind__in=(evidence["nucleus"], "HSQC"), predicted=evidence["predicted"])
+    for each in spectra.order_by("kind", "pk"):
+        if canonical_name(each.solvent) == evidence["solvent"] and _assign(rows, each.to_engine()):
+            return _draw(record.smiles, rows)
     return None
 
 

@@ -8,6 +8,7 @@ from nmr.replies import Reply
 
 # ppm within which a pair is close, and beyond which it is far.
 LIMITS = {"13C": (0.5, 2.0), "1H": (0.05, 0.2)}
+PREDICTED_LIMITS = {"13C": (1.5, 4.0), "1H": (0.15, 0.4)}
 PLACES = {"13C": 2, "1H": 3}
 SYMBOLS = {"13C": "¹³C", "1H": "¹H"}
 GRADES = ("close", "fair", "far")
@@ -26,6 +27,7 @@ class Row:
     reference_protons: Protons = ()
     excuse: str = ""  # why a peak of the query needs no partner
     atoms: tuple[int, ...] = ()
+    predicted: bool = False
 
     @property
     def position(self) -> float:
@@ -49,11 +51,12 @@ class Row:
         if self.deviation is None:
             return "missing" if self.query is None else "removed" if self.excuse else "extra"
         axes = ((self.deviation, self.nucleus), (self.proton_deviation or 0, "1H"))
-        return GRADES[max(sum(abs(off) > limit for limit in LIMITS[nucleus]) for off, nucleus in axes)]
+        limits = limits_for(self.predicted)
+        return GRADES[max(sum(abs(off) > limit for limit in limits[nucleus]) for off, nucleus in axes)]
 
     @property
     def remark(self) -> str:
-        unpaired = {"missing": "only in the reference", "extra": "only in yours", "removed": self.excuse}
+        unpaired = {"missing": "reference only", "extra": "yours only", "removed": self.excuse}
         return unpaired.get(self.grade, self.grade)
 
     @property
@@ -65,6 +68,10 @@ class Row:
         return _signed(self.proton_deviation, "1H")
 
 
+def limits_for(predicted: bool) -> dict[str, tuple[float, float]]:
+    return PREDICTED_LIMITS if predicted else LIMITS
+
+
 def _signed(deviation: float | None, nucleus: str) -> str:
     return "" if deviation is None else f"{deviation:+z.{PLACES[nucleus]}f}".replace("-", "−")
 
@@ -72,7 +79,7 @@ def _signed(deviation: float | None, nucleus: str) -> str:
 def peak_rows(evidence: Reply, set_aside: list[Reply]) -> list[Row]:
     """From high to low shift, as a spectrum is read."""
     nucleus, offset, pairs = evidence["nucleus"], evidence["offset"], evidence["pairs"]
-    ours = [*(Row("", nucleus, offset, *pair) for pair in pairs)]
+    ours = [Row("", nucleus, offset, query, reference) for query, reference in pairs]
     ours += [Row("", nucleus, offset, shift, None) for shift in evidence["unpaired_query"]]
     lost = [Row("", nucleus, offset, None, shift) for shift in evidence["unpaired_reference"]]
     for row, protons in zip(ours, evidence.get("query_protons", ()), strict=False):
@@ -82,6 +89,8 @@ def peak_rows(evidence: Reply, set_aside: list[Reply]) -> list[Row]:
     excuses = {shift: each["reason"] for each in set_aside if each["nucleus"] == nucleus for shift in each["shifts"]}
     for row in ours[len(pairs) :]:
         row.excuse = excuses.get(row.query, "")
+    for row in ours + lost:
+        row.predicted = evidence["predicted"]
     return _keyed(sorted(ours + lost, key=lambda row: (-row.position, row.query_protons)))
 
 

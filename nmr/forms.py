@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from msgspec.structs import replace
 
 from nmr.access import Visitor, libraries_for
-from nmr.narrowing import check_substructure, read_filters
+from nmr.narrowing import check_candidates, check_substructure, read_filters
 from nmr.widgets import StructureInput
 from search_engine.decoding import convert, parse_json
 from search_engine.errors import InputError
@@ -36,6 +36,7 @@ def read_uploads(files: Sequence["UploadedFile[Any]"], paths: str = "") -> list[
 def check_submission(query: Query, files: Sequence[Upload]) -> None:
     """Refuse bad typed input at once. Files and long text are left for a worker to read."""
     check_substructure(query.filters.substructure)
+    check_candidates(query)
     if (query.text.strip() or not files) and len(query.text) <= MAX_TEXT_CHECKED:
         read_query(query)
 

@@ -10,9 +10,9 @@ from django.views.decorators.http import require_safe
 from nmr import comparing
 from nmr.access import libraries_for
 from nmr.assigned import assign_atoms
-from nmr.evidence import LIMITS, SYMBOLS, peak_rows
-from nmr.evidence_plots import evidence_plot, stacked_plot
-from nmr.models.searches import Search
+from nmr.evidence import SYMBOLS, limits_for, peak_rows
+from nmr.evidence_plots import evidence_plots, stacked_plot
+from nmr.models import Compound, Search
 from nmr.replies import Reply, build_reply
 from nmr.statements import stored_results
 from nmr.views import finished_search, unlisted
@@ -45,15 +45,18 @@ def evidence(request: HttpRequest, search_id: UUID, rank: int) -> HttpResponse:
 
 def _panel(request: HttpRequest, reply: Reply, hit: Reply, evidence: Reply) -> dict[str, Any]:
     rows = peak_rows(evidence, reply["set_aside"])
+    library = libraries_for(request.user).filter(name=evidence["library"])
+    record = Compound.objects.select_related("library").filter(library__in=library, record_id=evidence["id"]).first()
     return {
         "evidence": evidence,
         "symbol": SYMBOLS[evidence["nucleus"]],
-        "limits": LIMITS[evidence["nucleus"]],
-        "proton_limits": LIMITS["1H"],
+        "limits": limits_for(evidence["predicted"])[evidence["nucleus"]],
+        "proton_limits": limits_for(evidence["predicted"])["1H"],
         "is_hsqc": "query_protons" in evidence,
         "rows": rows,
-        "atoms": assign_atoms(rows, hit, evidence, libraries_for(request.user)),
-        "plot": evidence_plot(rows, compound_name(hit)),
+        "atoms": assign_atoms(rows, hit, evidence, record) if record else None,
+        "record": record,
+        "plots": evidence_plots(rows, compound_name(hit)),
     }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from search_engine.decoding import convert
 from search_engine.errors import InputError
 from search_engine.formula import ELEMENTS
-from search_engine.query import Filters
+from search_engine.query import Filters, Query
 
 NATURAL = ELEMENTS[: ELEMENTS.index("U") + 1]  # so that “no” is N and O, not nobelium
 LONGEST_RUN = 16  # letters; bounds the ways to split a run into symbols
@@ -33,6 +33,17 @@ def check_substructure(text: str) -> None:
         from search_engine.substructure import Substructure  # RDKit is slow to load
 
         Substructure.parse(text)
+
+
+def read_candidate_lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def check_candidates(query: Query) -> None:
+    if query.candidates:
+        from search_engine.prediction.candidates import read_candidates  # RDKit is slow to load
+
+        read_candidates(query)
 
 
 def read_formula(text: str) -> str:

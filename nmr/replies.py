@@ -14,6 +14,12 @@ VERDICTS = {
 }
 
 
+def verdict_of(reply: Reply) -> str:
+    return (
+        "None of these" if reply["verdict"] == "none" and "candidates" in reply["query"] else VERDICTS[reply["verdict"]]
+    )
+
+
 def build_reply(search: Search, results: Iterable[Result | ResultRow]) -> Reply:
     reply: Reply = {"id": str(search.id), "status": str(search.status)}
     if search.label is not None:

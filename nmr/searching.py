@@ -18,13 +18,15 @@ from nmr.models.batches import UNSPLIT
 from nmr.models.searches import Priority, ResultRow, Search, Status, Upload
 from nmr.narrowing import check_substructure
 from nmr.program import program
-from nmr.references import enabled_libraries, search_references
+from nmr.references import LibraryCredit, enabled_libraries, search_references
 from nmr.references.starter import common_impurities
 from nmr.statements import count_queued, hidden_library_ids, store_outcome, uploaded_files
 from search_engine import reading
+from search_engine.answer import Answer
 from search_engine.decoding import convert
 from search_engine.errors import InputError
 from search_engine.leftovers import with_minor_impurities
+from search_engine.prediction import CANDIDATES, PREDICTED_BY
 from search_engine.query import Query
 
 logger = logging.getLogger(__name__)
@@ -121,12 +123,17 @@ def _answer(search: Search, files: Sequence[reading.Upload], operator: bool) -> 
     if query.id is not None:
         search.label = query.id
     check_substructure(query.filters.substructure)
-    answer, credits = search_references(query, _libraries_in_reach(search, query, operator))
+    if query.candidates:
+        answer, credits = _rank_candidates(query)
+    else:
+        answer, credits = search_references(query, _libraries_in_reach(search, query, operator))
     search.answer = msgspec.to_builtins(with_minor_impurities(answer, account.spectra, common_impurities()))
     # From the query as read, because a file may bring options of its own.
     asked = {"spectra": search.answer.pop("spectra"), "mode": query.mode, "filters": msgspec.to_builtins(query.filters)}
     search.answer["query"] = asked | ({"libraries": query.libraries} if query.libraries else {})
     search.answer["query"]["limit"] = query.limit
+    if query.candidates:
+        search.answer["query"]["candidates"] = query.candidates
     search.answer["program"] = msgspec.to_builtins(program())
     search.answer["searched"] = timezone.now().isoformat(timespec="seconds")
     search.answer["reading"] = msgspec.to_builtins(account)
@@ -138,6 +145,14 @@ def _answer(search: Search, files: Sequence[reading.Upload], operator: bool) -> 
     return [
         ResultRow(hit.pop("rank"), hit.pop("score"), hit.pop("probability"), hit) for hit in search.answer.pop("hits")
     ]
+
+
+def _rank_candidates(query: Query) -> tuple[Answer, list[LibraryCredit]]:
+    from search_engine.prediction.candidates import rank_candidates  # RDKit is slow to load
+
+    # Half the deadline, so that the last prediction can end and the rest be reported.
+    answer = rank_candidates(query, settings.NMRSITE_DEADLINE_SECONDS / 2)
+    return answer, [LibraryCredit(CANDIDATES, 1, PREDICTED_BY, "")]
 
 
 def _libraries_in_reach(search: Search, query: Query, operator: bool) -> list[Library]:

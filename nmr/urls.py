@@ -1,10 +1,11 @@
 from django.urls import include, path, re_path
 
-from nmr import api, hit_pages, queue_api, views
+from nmr import api, candidates, hit_pages, queue_api, views
 from nmr.monitoring import views as monitoring
 
 urlpatterns = [
     path("", views.home, name="home"),
+    path("candidates", candidates.candidates, name="candidates"),
     path("searches/<uuid:search_id>", views.results, name="results"),
     path("searches/<uuid:search_id>/again", views.search_again, name="search_again"),
     path("searches/<uuid:search_id>/upload", views.upload, name="upload"),

@@ -20,7 +20,7 @@ from nmr.forms import FilterForm, SearchForm
 from nmr.leases import cancel
 from nmr.models.searches import Result, Search, Status, Upload
 from nmr.plots import spectrum_plot
-from nmr.replies import VERDICTS, build_reply
+from nmr.replies import build_reply, verdict_of
 from nmr.searching import QueueFull
 from nmr.statements import stored_results
 from search_engine.errors import InputError
@@ -103,8 +103,8 @@ def _results_page(
     """With `form`, the page shows what was typed into it and the peak tables."""
     context: dict[str, Any] = {
         "search": search,
-        "reply": build_reply(search, stored_results(search.id)),
-        "verdict": VERDICTS.get(search.verdict),
+        "reply": (reply := build_reply(search, stored_results(search.id))),
+        "verdict": verdict_of(reply) if search.status == Status.DONE else None,
         "edit_error": edit_error,
     }
     if search.status == Status.DONE:

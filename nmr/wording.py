@@ -2,6 +2,7 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
+from nmr.evidence import peak_rows
 from nmr.replies import Reply
 
 MOST_NAMED = 10
@@ -15,6 +16,12 @@ FILTERS = {
     "solvent": "references in {}",
     "taxon": "found in {}",
     "measured_only": "measured spectra only",
+}
+ON_CANDIDATES = {
+    "match": "Your shifts fit this candidate's predicted spectrum, and clearly better than any other candidate's. "
+    "A close isomer that you did not list could fit as well.",
+    "possible": "This candidate fits best, but predicted shifts do not settle it. Look at the atoms that disagree.",
+    "none": "No candidate's predicted spectrum fits your shifts convincingly. The evidence shows which atoms disagree.",
 }
 
 
@@ -49,6 +56,8 @@ def subscripted(formula: str) -> str:
 def advice(reply: Reply) -> str:
     """What the verdict means for the chemist."""
     query = reply["query"]
+    if "candidates" in query:
+        return ON_CANDIDATES[reply["verdict"]]
     if reply["verdict"] == "none":
         narrowed = query.get("filters") or query.get("libraries")
         return "Your compound may not be in the libraries" + (", or the filters may exclude it." if narrowed else ".")
@@ -81,15 +90,10 @@ def fit(evidence: Reply) -> str:
     return text
 
 
-def pairing(evidence: Reply) -> list[tuple[str, str, str]]:
-    """Query shift, reference shift, and their difference after the offset, by ascending shift."""
-    offset, places = evidence["offset"], 2 if evidence["nucleus"] == "13C" else 3
-    rows = [
-        (ours, (str(ours), str(theirs), f"{ours - theirs - offset:+z.{places}f}")) for ours, theirs in evidence["pairs"]
-    ]
-    rows += [(ours, (str(ours), "none", "")) for ours in evidence["unpaired_query"]]
-    rows += [(theirs + offset, ("none", str(theirs), "")) for theirs in evidence["unpaired_reference"]]
-    return [row for _, row in sorted(rows)]
+def pairing(evidence: Reply) -> str:
+    """Each query shift and its reference shift, ascending."""
+    pairs = ((row.query, row.reference) for row in reversed(peak_rows(evidence, [])))
+    return ", ".join("/".join("none" if shift is None else str(shift) for shift in pair) for pair in pairs)
 
 
 def provenance(origin: Reply) -> str:

@@ -24,6 +24,9 @@ NMRSITE_MAX_WAITING = whole_number("NMRSITE_MAX_WAITING", 64)
 NMRSITE_RETENTION_DAYS = (
     whole_number("NMRSITE_RETENTION_DAYS", 1) if os.environ.get("NMRSITE_RETENTION_DAYS", "").strip() else None
 )
+NMRSITE_STARTER = (os.environ.get("NMRSITE_STARTER") or "solvents predicted").replace(",", " ").split()
+if not NMRSITE_STARTER or not {"solvents", "predicted"}.issuperset(NMRSITE_STARTER):
+    raise SystemExit("NMRSITE_STARTER must be “solvents”, “predicted” or both.")
 NMRSITE_METRICS_TOKEN = os.environ.get("NMRSITE_METRICS_TOKEN", "")
 NMRSITE_REQUIRE_LOGIN = switch("NMRSITE_REQUIRE_LOGIN")
 NMRSITE_RATE_LIMIT = whole_number("NMRSITE_RATE_LIMIT", 1200)  # submissions a minute from one client

@@ -11,6 +11,7 @@ from search_engine.solvents import SOLVENTS, canonical_name
 from search_engine.spectrum import Spectrum
 
 MAX_HITS = 500
+MAX_CANDIDATES = 20
 Short = Annotated[str, msgspec.Meta(max_length=500)]
 
 
@@ -50,8 +51,12 @@ class Query(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     libraries: list[str] | None = None
     filters: Filters = Filters()
     limit: Annotated[int, msgspec.Meta(ge=1, le=MAX_HITS)] = 50
+    # Structures to rank in place of the libraries. Each is a SMILES, which a name may follow.
+    candidates: list[Annotated[str, msgspec.Meta(max_length=2200)]] = []
 
     def __post_init__(self) -> None:
+        if len(self.candidates) > MAX_CANDIDATES:
+            raise InputError(f"There are {len(self.candidates):,} candidates; the limit is {MAX_CANDIDATES}.")
         # JSON can spell both of these, but a database or a page cannot hold them.
         try:
             storable = rb"\u0000" not in msgspec.json.encode(self).replace(rb"\\", b"")

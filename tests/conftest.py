@@ -42,6 +42,14 @@ def starter(db):
     load_starter_once()
 
 
+@pytest.fixture(scope="session")
+def predictor():
+    from search_engine.prediction import is_installed
+
+    if not is_installed():
+        missing("needs the extra nmrsite[predict]")
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -8,6 +8,7 @@ import tempfile
 os.environ["NMRSITE_HOME"] = tempfile.mkdtemp(prefix="nmrsite-test-")
 for _name in ("DATABASE_URL", "NMRSITE_DISPATCH", "NMRSITE_BROKER_URL", "NMRSITE_HTTPS", "NMRSITE_SECRET_KEY"):
     os.environ.pop(_name, None)
+os.environ["NMRSITE_STARTER"] = "solvents"  # the whole starter takes seconds to load
 atexit.register(shutil.rmtree, os.environ["NMRSITE_HOME"], ignore_errors=True)
 
 from nmrsite.settings import *  # noqa: E402, F403

@@ -6,7 +6,7 @@ from django.http import Http404
 
 from nmr.exports.provenance import provenance
 from nmr.exports.rows import compared_peaks, hits_of, standing
-from nmr.replies import VERDICTS, Reply
+from nmr.replies import Reply, verdict_of
 
 RUNNERS_UP = 4
 PLACES = {"13C": 2, "1H": 3}
@@ -24,7 +24,7 @@ def report_context(reply: Reply, rank: str | None) -> dict[str, Any]:
     others = [hit for hit in hits if hit not in chosen][:RUNNERS_UP]
     return {
         "reply": reply,
-        "verdict": VERDICTS[reply["verdict"]],
+        "verdict": verdict_of(reply),
         "named": [] if reply["verdict"] == "none" else hits if "components" in reply else hits[:1],
         "shift_lists": [(spectrum, _shift_list(spectrum)) for spectrum in reply["query"]["spectra"]],
         "chosen": [(hit, standing(reply, hit), [_table(each) for each in hit["evidence"]]) for hit in chosen],

@@ -59,7 +59,8 @@ def load_sources(
     with staging_library(name) as staging:
         load = Load(name, staging, report)
         for source in sources:
-            _add_source(load, source, label, progress, watch)
+            for part in starter.starter_paths() if source == starter.NAME else [source]:
+                _add_source(load, str(part), label, progress, watch)
         watch("Indexing", 0, None)
         facts = credit_for(load, sources, origin, licence, label) | _audience(load, group)
         publish(staging, name, load.tally.staged, facts, group)

@@ -25,7 +25,8 @@ def search_with(client, **fields):
     return client.get(url)
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
+# The others need the whole starter: see tests/prediction/test_starter.py.
+@pytest.mark.parametrize("example", EXAMPLES[-2:], ids=lambda example: example.name)
 def test_each_example_finds_its_compound(client, starter, example):
     page = search_with(client, text=example.text, nucleus=example.nucleus, solvent=example.solvent)
     assert page.context["reply"]["results"][0]["name"].lower() == example.name.lower()

@@ -13,7 +13,7 @@ from nmr.exports.rows import hits_of
 from nmr.models.searches import Search, Status
 from nmr.narrowing import read_filters
 from nmr.preparing import prepare_home
-from nmr.replies import VERDICTS, Reply, build_reply
+from nmr.replies import Reply, build_reply, verdict_of
 from nmr.searching import work_out
 from search_engine.errors import InputError
 from search_engine.limits import MAX_BATCH_FILES, SEVERAL_BATCHES
@@ -46,6 +46,13 @@ class Command(BaseCommand):
         parser.add_argument(
             "--pairs", action="store_true", help="show the peak pairing of every hit, not only the first"
         )
+        parser.add_argument(
+            "--candidate",
+            action="append",
+            dest="candidates",
+            metavar="SMILES",
+            help="rank these structures, by their predicted spectra, in place of the libraries. Needs nmrsite[predict]",
+        )
         group = parser.add_argument_group("narrowing the search")
         group.add_argument(
             "--partial", action="store_const", const="partial", dest="mode", help="the list has only some of the peaks"
@@ -62,7 +69,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_home()
-        chosen = {name: options[name] for name in ("nucleus", "solvent", "libraries", "limit", "mode")}
+        chosen = {name: options[name] for name in ("nucleus", "solvent", "libraries", "limit", "mode", "candidates")}
         chosen["filters"] = _filters(options) or None
         chosen = {name: value for name, value in chosen.items() if value is not None}
         _check_export(options["export"])
@@ -156,7 +163,7 @@ def _as_line(reply: Reply) -> str:
         f", {wording.percentage(hit['probability'])}"
         for hit in hits_of(best_only(reply))
     )
-    return " ".join([f"{reply['label']}: {VERDICTS[reply['verdict']]}{''.join(hits)}.", *reply["notes"]])
+    return " ".join([f"{reply['label']}: {verdict_of(reply)}{''.join(hits)}.", *reply["notes"]])
 
 
 def _licences(reply: Reply) -> list[str]:
@@ -168,7 +175,7 @@ def _as_text(reply: Reply, rows: int, all_pairs: bool) -> str:
         lines = [f"{reply['label']}: failed. {reply['error']}"]
     else:
         kinds = " and ".join(spectrum["kind"] for spectrum in reply["query"]["spectra"])
-        lines = [f"{reply['label']} ({kinds}): {VERDICTS[reply['verdict']]}", *_remarks(reply)]
+        lines = [f"{reply['label']} ({kinds}): {verdict_of(reply)}", *_remarks(reply)]
         if reply["results"]:
             heading = "Nearest compounds, not matches" if reply["verdict"] == "none" else "Compound"
             lines.append(f"Rank   Score  Probability  {heading}")
@@ -195,7 +202,7 @@ def _as_evidence(hit: Reply, with_pairs: bool) -> Iterator[str]:
     for evidence in hit["evidence"]:
         yield f"      {wording.fit(evidence)}"
         if with_pairs:
-            pairs = ", ".join(f"{ours}/{theirs}" for ours, theirs, _ in wording.pairing(evidence))
+            pairs = wording.pairing(evidence)
             yield f"      yours/reference: {pairs}"
 
 

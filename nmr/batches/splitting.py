@@ -32,7 +32,10 @@ def split(whole: Search, files: Sequence[reading.Upload]) -> None:
     ]
     with transaction.atomic():
         # The batch's row is locked first, as in cancelling and deleting.
-        if not Batch.objects.filter(id=str(whole.batch_id)).update(size=len(samples)) or not held(whole).select_for_update():
+        if (
+            not Batch.objects.filter(id=str(whole.batch_id)).update(size=len(samples))
+            or not held(whole).select_for_update()
+        ):
             transaction.set_rollback(True)
             return
         Upload.objects.filter(search=whole).delete()  # so that deleting a sample leaves no copy of its data

@@ -101,4 +101,6 @@ def deleted(request: HttpRequest) -> HttpResponse:
 
 
 def _refusal(request: HttpRequest) -> HttpResponse:
-    return render(request, "nmr/problem.html", {"title": "This is not your batch", "message": NOT_THE_MAKER}, status=403)
+    return render(
+        request, "nmr/problem.html", {"title": "This is not your batch", "message": NOT_THE_MAKER}, status=403
+    )

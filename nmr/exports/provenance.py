@@ -3,18 +3,17 @@
 from nmr import wording
 from nmr.replies import Reply
 
-FIELDS = ("Program", "Searched", "Search ID", "Parameters", "Libraries", "Licence notices")
+FIELDS = ("Program", "Searched", "Parameters", "Libraries", "Licence notices")
 
 
 def provenance(reply: Reply) -> dict[str, str]:
-    """The text of each of FIELDS, for the reply of a finished search. A failed search has only its ID."""
+    """The text of each of FIELDS, for the reply of a finished search. They are empty for any other."""
     if reply["status"] != "done":
-        return dict.fromkeys(FIELDS, "") | {"Search ID": reply["id"]}
+        return dict.fromkeys(FIELDS, "")
     libraries = reply["libraries"]
     texts = (
         "{name} {version}, scoring model {model}".format_map(reply["program"]),
         reply["searched"],
-        reply["id"],
         _parameters(reply["query"]),
         "; ".join(map(_library, libraries)),
         " | ".join(f"{each['name']}: {each['licence'] or 'no licence is stated.'}" for each in libraries),

@@ -42,7 +42,7 @@ def _done(request: HttpRequest, search_id: UUID) -> tuple[Search, Reply]:
 
 def _export(request: HttpRequest, search_id: UUID, extension: str) -> HttpResponse:
     _, reply = _done(request, search_id)
-    return download(reply, extension, str(reply.get("label", search_id.hex[:8])))
+    return download(reply, extension, str(reply.get("label", reply["searched"][:10])))
 
 
 export = require_safe(unlisted(_export))

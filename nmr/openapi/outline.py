@@ -31,7 +31,9 @@ def _call(method: str, path: str, operation: Schema) -> dict[str, Any]:
         (status, _prose(each), _type(each["content"]["application/json"]["schema"]) if "content" in each else "")
         for status, each in operation["responses"].items()
     ]
-    bodies = [(kind, _type(each["schema"])) for kind, each in operation.get("requestBody", {}).get("content", {}).items()]
+    bodies = [
+        (kind, _type(each["schema"])) for kind, each in operation.get("requestBody", {}).get("content", {}).items()
+    ]
     shown = {"method": method.upper(), "path": path, "description": _prose(operation)}
     return operation | shown | {"parameters": parameters, "bodies": bodies, "answers": answers}
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from nmr.compounds.forms import MAX_PAGE_SIZE, PAGE_SIZE, WAYS
 from nmr.exports import FORMATS
 from nmr.openapi.schemas import Schema, ref, schemas
 from nmr.queue_api import DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS
@@ -132,13 +133,13 @@ def _queues() -> Iterator[Call]:
 
 
 def _compounds() -> Iterator[Call]:
-    from nmr.compounds.forms import BrowseForm
-
-    ways = [way for way, _ in BrowseForm.base_fields["by"].choices if way]  # type: ignore[attr-defined]
+    ways = [way for way, _ in WAYS if way]
+    size = {"type": "integer", "minimum": 1, "maximum": MAX_PAGE_SIZE, "default": PAGE_SIZE}
     finding = [
         _parameter("q", "A name, formula, InChIKey, SMILES or SMARTS. Without it, all compounds are listed."),
-        _parameter("by", "How to read `q`. By default its form decides.", {"enum": ways}),
+        _parameter("by", "How to read `q`. By default, as a name, formula or InChIKey.", {"enum": ways}),
         _parameter("library", "Only this library."),
+        _parameter("limit", "Compounds on a page.", size),
         _parameter("start", "Where the page starts. Follow `next` instead of setting it.", {"type": "integer"}),
     ]
     page = {200: _json("A page of compounds.", "Compounds")}

@@ -36,7 +36,9 @@ def samples_of_table(content: bytes) -> list[Sample]:
         if not any(found.values()):
             return []
         unread = "This sheet has no header with a column “Sample” and a column of shifts."
-        return [each for title, rows in sheets.items() if rows for each in found[title] or [Sample(title, error=unread)]]
+        return [
+            each for title, rows in sheets.items() if rows for each in found[title] or [Sample(title, error=unread)]
+        ]
     return [] if _OTHER_FORMAT.match(content) else _samples(_rows_of_text(content))
 
 

@@ -10,8 +10,14 @@ GAP = 0.2  # between the two halves of a mirror plot, for the lines that join pa
 LANE = 0.55  # the height of a stick, where lanes are 1 apart
 
 
-def evidence_plot(rows: list[Row], name: str) -> Reply:
-    return overlay_plot(rows, name) if any(row.query_protons for row in rows) else mirror_plot(rows, name)
+def evidence_plots(rows: list[Row], name: str) -> list[Reply]:
+    """A mirror plot, an HSQC overlay, or both for a query that has a 13C spectrum and an HSQC."""
+    cross_peaks = [row for row in rows if row.query_protons or row.reference_protons]
+    if not cross_peaks:
+        return [mirror_plot(rows, name)]
+    if all(row.query_protons for row in rows if row.query is not None):
+        return [overlay_plot(rows, name)]
+    return [mirror_plot(rows, name), overlay_plot(cross_peaks, name)]
 
 
 def mirror_plot(rows: list[Row], name: str) -> Reply:

@@ -114,6 +114,7 @@ class SearchForm(FilterForm):
         label="Nucleus of a plain list", required=False, choices=[("", "Detect"), ("13C", "¹³C"), ("1H", "¹H")]
     )
     solvent = forms.ChoiceField(required=False, choices=[("", "Detect"), *((name, name) for name in SOLVENTS)])
+    mixture = forms.BooleanField(label="This is a mixture: name its components (needs ¹³C or HSQC)", required=False)
 
     query: Query
     uploads: list[Upload]
@@ -123,6 +124,10 @@ class SearchForm(FilterForm):
             return
         super().clean()
         fields = {name: typed for name in ("text", "nucleus", "solvent") if (typed := self.cleaned_data[name])}
+        if self.cleaned_data["mixture"]:
+            fields["mode"] = "mixture"
+            if self.cleaned_data["partial"]:
+                self.add_error(None, "A search is of a mixture or of some of one compound’s peaks. Untick one of them.")
         try:
             self.uploads = read_uploads(self.files.getlist("files"), self.data.get("paths", ""))
             self.query = self.narrowed(convert(fields, Query))

@@ -3,6 +3,7 @@
 from decimal import ROUND_HALF_UP, Decimal
 
 from nmr.evidence import peak_rows
+from nmr import mixture_wording
 from nmr.replies import Reply
 
 MOST_NAMED = 10
@@ -56,6 +57,8 @@ def subscripted(formula: str) -> str:
 def advice(reply: Reply) -> str:
     """What the verdict means for the chemist."""
     query = reply["query"]
+    if "components" in reply:
+        return mixture_wording.ADVICE[reply["verdict"]]
     if "candidates" in query:
         return ON_CANDIDATES[reply["verdict"]]
     if reply["verdict"] == "none":

@@ -9,6 +9,8 @@ from rdkit.Geometry import Point2D
 from search_engine.structure import parse_smiles
 
 _STYLE = re.compile(r"style='([^']*)'")
+# Darker than RDKit's own, whose sulfur and halogens are hard to read on white.
+_COLOURS = {7: (0.1, 0.25, 0.7), 8: (0.75, 0.15, 0.12), 9: (0, 0.5, 0.5), 16: (0.6, 0.47, 0), 17: (0.1, 0.5, 0.2)}
 
 
 class Drawing(NamedTuple):
@@ -30,6 +32,7 @@ def draw_structure(
     options.clearBackground = on_white
     options.addAtomIndices = number_atoms
     options.padding = 0.08 if number_atoms else 0.05  # room for a spot behind an outer atom
+    options.updateAtomPalette(_COLOURS)
     options.annotationFontScale = 0.7
     options.fixedBondLength = 40  # an upper limit, or ethane would fill the frame
     molecule = parse_smiles(smiles)

@@ -27,7 +27,7 @@ function styledCopy(plot) {
 function wrapped(text, width) {
   const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: `10px ${FONT}` });
   const lines = [];
-  for (const word of text.match(/\S{1,60}/g) ?? []) {
+  for (const word of text.match(/\S{1,120}/g) ?? []) {
     if (lines.length && ruler.measureText(`${lines.at(-1)} ${word}`).width <= width) lines.push(`${lines.pop()} ${word}`);
     else lines.push(word);
   }
@@ -36,8 +36,9 @@ function wrapped(text, width) {
 
 export function savePlot(plot, title, caption) {
   const { width, height } = plot.getBoundingClientRect();
-  const lines = [title, ...caption].flatMap((text) => wrapped(text, width - 2 * EDGE));
-  const size = { width, height: height + LINE * (lines.length + 1) };
+  const sheet = Math.max(width, 700); // room for the address of a licence
+  const lines = [title, ...caption].flatMap((text) => wrapped(text, sheet - 2 * EDGE));
+  const size = { width: sheet, height: height + LINE * (lines.length + 1) };
   const footer = lines.map((line, n) => svg("text", { x: EDGE, y: height + LINE * (n + 1) }, line));
   const file = svg(
     "svg",

@@ -10,7 +10,7 @@
 import { savePlot, svg } from "./plot-file.js";
 
 const MARGIN = { top: 14, right: 14, bottom: 40, left: 14 };
-const LABEL_WIDTH = 38; // pixels that the label of a peak needs
+const LABEL_WIDTH = 43; // pixels that the label of a peak needs
 const LANE_NAME_WIDTH = 68;
 const NARROWEST = 0.02; // ppm
 
@@ -96,6 +96,8 @@ const PAINTERS = {
     ...labels(peaks, x, () => MARGIN.top),
   ],
   points: circles(4),
+  tags: (peaks, x, y) =>
+    peaks.map((peak) => svg("text", { x: x(peak.x) + 5, y: y(peak.y) - 3, class: peak.tone, ...linked(peak) }, peak.label)),
   rings: circles(7),
   links: (peaks, x, y) =>
     peaks.map((peak) => peakShape("path", { d: `M${x(peak.x)},${y(peak.y)}L${x(peak.to[0])},${y(peak.to[1])}` }, peak)),

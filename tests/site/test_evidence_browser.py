@@ -5,6 +5,7 @@ import pytest
 from defusedxml import ElementTree
 from playwright.sync_api import expect
 
+from nmr.widgets import StructureInput, StructureList
 from tests.accessibility import PHONE, assert_accessible
 from tests.sites import ETHYL_ACETATE, running
 
@@ -30,7 +31,7 @@ def test_a_peak_its_row_and_its_atom_light_each_other(page, site):
     atom.hover()
     expect(page.locator("tr.lit")).to_contain_text("60.50")
     expect(page.locator(".sticks path.lit")).to_have_count(2)
-    page.locator(".target[data-shift='171.4']").hover()
+    page.locator(".target[data-shift='171.4']").hover(position={"x": 1, "y": 20})
     expect(rows.first).to_have_class(LIT)
     expect(atom).not_to_have_class(LIT)
     rows.first.focus()
@@ -83,7 +84,7 @@ def test_a_drawn_substructure_narrows_the_search(page, site):
     field.fill("N")
     assert not any("openchemlib" in url for url in fetched)
     page.get_by_role("button", name="Draw").click()
-    canvas = page.locator(".sketcher canvas").last
+    canvas = page.locator(".sketcher canvas[tabindex]")
     expect(page.get_by_role("button", name="Use this structure")).to_be_enabled()
     assert_accessible(page)
     canvas.click(position={"x": 60, "y": 60})  # with the bond tool, away from the nitrogen
@@ -93,3 +94,16 @@ def test_a_drawn_substructure_narrows_the_search(page, site):
     expect(page.locator(".understood")).to_contain_text("substructure", timeout=60_000)
     expect(page.locator(".hits")).not_to_contain_text("ethyl acetate")
     expect(page.locator("structure-field button")).to_have_count(1)
+
+
+def test_each_drawing_adds_a_line_to_a_list_of_structures(page, site):
+    fields = f"<!doctype html>{StructureList().render('list', 'CCO')}{StructureInput().render('one', 'N')}"
+    style = '<link rel="stylesheet" href="/static/nmr/site.css">'
+    page.route("**/fields", lambda route: route.fulfill(body=fields + style, content_type="text/html"))
+    page.goto(f"{site.url}/fields")
+    for _ in range(2):
+        page.get_by_role("button", name="Draw").first.click()
+        page.locator(".sketcher canvas[tabindex]").click(position={"x": 60, "y": 60})
+        page.get_by_role("button", name="Use this structure").click()
+    expect(page.locator("textarea")).to_have_value("CCO\nCC\nCC")
+    expect(page.locator("input")).to_have_value("N")

@@ -46,7 +46,7 @@ def test_the_table_has_the_unmatched_peaks_of_both_sides_and_the_atoms_follow_it
     ]
     molecule = parse_smiles(Compound.objects.get(name="ethyl acetate").smiles)
     by_type = sorted((molecule.GetAtomWithIdx(spot.atom).GetTotalNumHs(), spot.grade) for spot in panel["atoms"].spots)
-    assert by_type == [(0, "missing"), (2, "fair"), (3, "close"), (3, "close")]
+    assert by_type == [(0, "missing"), (2, "fair")]  # the starter library does not say which methyl is which
 
 
 def change_structure(compound):
@@ -69,7 +69,7 @@ def test_evidence_outlives_its_reference_but_atoms_do_not(client, starter, chang
     assert before["atoms"]
     assert after["atoms"] is None
     assert not any(row.atoms for row in after["rows"])
-    assert (summary(after), after["plot"]) == (summary(before), before["plot"])
+    assert (summary(after), after["plots"]) == (summary(before), before["plots"])
 
 
 def test_an_hsqc_keeps_the_protons_of_both_sides(client):
@@ -93,6 +93,14 @@ def test_an_hsqc_keeps_the_protons_of_both_sides(client):
         ((), (0.9,), "missing"),
     ]
     assert "<b>" not in client.get(url).text + client.get(f"{url}/hits/1").text
+
+
+def test_carbons_without_cross_peaks_get_a_mirror_plot_beside_the_overlay(client, starter):
+    hsqc = {"kind": "HSQC", "shifts": [[1.26, 14.2], [2.05, 21.0], [4.12, 60.5]]}
+    url = searched(spectra=[{"kind": "13C", "shifts": [14.2, 21.0, 60.5, 171.4]}, hsqc])
+    mirror, overlay = first_panel(client, url)["plots"]
+    assert [peak["x"] for peak in mirror["layers"][1]["peaks"]] == [171.4, 60.5, 21.0, 14.2]
+    assert [[peak["x"], peak["y"]] for peak in overlay["layers"][-1]["peaks"]] == hsqc["shifts"][::-1]
 
 
 def hit_with(pairs, unpaired=(), lost=(), offset=0.0):

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.core.management.base import BaseCommand, CommandError
 
-from nmr import wording
+from nmr import mixture_wording, wording
 from nmr.exports import FORMATS, best_only
 from nmr.exports.rows import hits_of
 from nmr.models.searches import Search, Status
@@ -53,10 +53,14 @@ class Command(BaseCommand):
             metavar="SMILES",
             help="rank these structures, by their predicted spectra, in place of the libraries. Needs nmrsite[predict]",
         )
-        group = parser.add_argument_group("narrowing the search")
-        group.add_argument(
+        mode = parser.add_mutually_exclusive_group()
+        mode.add_argument(
+            "--mixture", action="store_const", const="mixture", dest="mode", help="name the components of a mixture"
+        )
+        mode.add_argument(
             "--partial", action="store_const", const="partial", dest="mode", help="the list has only some of the peaks"
         )
+        group = parser.add_argument_group("narrowing the search")
         group.add_argument("--formula", help="such as C8H10N4O2")
         group.add_argument("--min-mass", type=float, metavar="MASS", help="in g/mol")
         group.add_argument("--max-mass", type=float, metavar="MASS", help="in g/mol")
@@ -163,7 +167,9 @@ def _as_line(reply: Reply) -> str:
         f", {wording.percentage(hit['probability'])}"
         for hit in hits_of(best_only(reply))
     )
-    return " ".join([f"{reply['label']}: {verdict_of(reply)}{''.join(hits)}.", *reply["notes"]])
+    return " ".join(
+        [f"{reply['label']}: {verdict_of(reply)}{''.join(hits)}.", *reply["notes"], *mixture_wording.impurities(reply)]
+    )
 
 
 def _licences(reply: Reply) -> list[str]:
@@ -173,6 +179,9 @@ def _licences(reply: Reply) -> list[str]:
 def _as_text(reply: Reply, rows: int, all_pairs: bool) -> str:
     if reply["status"] == Status.FAILED:
         lines = [f"{reply['label']}: failed. {reply['error']}"]
+    elif "components" in reply:
+        lines = [f"{reply['label']}: {mixture_wording.heading(reply)}", *_remarks(reply)]
+        lines += [*_as_components(reply, all_pairs), *_licences(reply)]
     else:
         kinds = " and ".join(spectrum["kind"] for spectrum in reply["query"]["spectra"])
         lines = [f"{reply['label']} ({kinds}): {verdict_of(reply)}", *_remarks(reply)]
@@ -185,9 +194,21 @@ def _as_text(reply: Reply, rows: int, all_pairs: bool) -> str:
     return "".join(printable(line) + "\n" for line in lines) + "\n"
 
 
+def _as_components(reply: Reply, with_pairs: bool) -> Iterator[str]:
+    if reply["components"]:
+        yield " No.   Score  Probability  Component"
+    for each in reply["components"]:
+        yield from (_as_row(each), *_as_evidence(each, with_pairs))
+        yield from (
+            f"      {line}" for line in mixture_wording.component_lines(each, mixture_wording.has_amounts(reply))
+        )
+    yield f"Unexplained: {mixture_wording.positions(reply['unexplained']) or 'none'}"
+
+
 def _remarks(reply: Reply) -> Iterator[str]:
     yield wording.advice(reply)
     yield from reply["notes"]
+    yield from mixture_wording.impurities(reply)
     if narrowing := wording.narrowing(reply["query"]):
         yield f"Narrowed to: {narrowing}"
     for origin in reply["reading"]["spectra"]:

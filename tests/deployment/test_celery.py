@@ -3,7 +3,9 @@
 import json
 import signal
 import time
+from contextlib import suppress
 from http.cookiejar import CookieJar
+from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, Request, build_opener, urlopen
 
@@ -24,6 +26,16 @@ QUEUE_A_BATCH = """
 from nmr.searching import submit
 from search_engine.query import Query
 print(*(submit(Query(text="30.1", id="dawdle"), bulk=True).id for _ in range(200)))
+"""
+QUEUE_AN_IMPORT = """
+import json
+from nmr.models import LibraryImport
+from django.db import transaction
+spectra = [{"kind": "13C", "shifts": [19.0, 36.9]}]
+lines = [json.dumps({"id": n, "name": f"Amine {n}", "smiles": "CCN", "spectra": spectra}) for n in range(501)]
+with transaction.atomic():
+    job = LibraryImport.objects.create(library_name="many", file_name="many.jsonl")
+    job.parts.create(content=chr(10).join(lines).encode())
 """
 MAKE_STAFF = """
 from django.contrib.auth.models import User
@@ -145,6 +157,17 @@ def test_a_broker_that_is_frozen_or_down_costs_a_moment(cluster, site):
         assert time.monotonic() - start < 4
         assert cluster.is_healthy()
     cluster.broker.start()
+
+
+def test_a_worker_runs_an_import_and_the_web_server_indexes_it_for_browsing(cluster, site):
+    def found(query):
+        with suppress(HTTPError), urlopen(f"{site.url}/api/v1/compounds?library=many&{query}") as response:
+            return json.load(response)["compounds"]
+
+    shell(cluster, QUEUE_AN_IMPORT)
+    assert eventually(lambda: found("by=substructure&q=CN"))[0]["smiles"] == "CCN"
+    assert found("q=AMINE+77")[0]["id"] == "77"
+    shell(cluster, "from nmr.models import Library; Library.objects.get(name='many').delete()")
 
 
 def test_clean_up_jobs_run_with_no_beat_process(cluster):

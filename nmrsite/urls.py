@@ -1,4 +1,11 @@
 from django.contrib import admin
 from django.urls import include, path
 
-urlpatterns = [path("admin/", admin.site.urls), path("", include("nmr.accounts.urls")), path("", include("nmr.urls"))]
+from nmr.accounts.views import no_shortcut
+
+urlpatterns = [
+    path("admin/r/<path:content_type_id>/<path:object_id>/", no_shortcut),
+    path("admin/", admin.site.urls),
+    path("", include("nmr.accounts.urls")),
+    path("", include("nmr.urls")),
+]

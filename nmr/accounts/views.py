@@ -9,7 +9,7 @@ from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
@@ -54,6 +54,11 @@ def account(request: HttpRequest) -> HttpResponse:
         "libraries": libraries_for(user).filter(private=True),
     }
     return render(request, "nmr/accounts/account.html", context)
+
+
+def no_shortcut(request: HttpRequest, **names: str) -> HttpResponse:
+    """In place of the admin's “view on site”, which tells all staff the address of any row, private or not."""
+    raise Http404
 
 
 @require_POST

@@ -65,7 +65,7 @@ class VisibleChoicesAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
 @admin.register(Library)
 class LibraryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["name", "compound_count", "suspect_count", "enabled", "private", "version", "source", "export_link"]
+    list_display = ["name", "compound_count", "suspect_count", "enabled", "private", "group", "export_link"]
     list_filter = ["enabled"]
     search_fields = ["name", "source"]
     readonly_fields = ["compound_count", "suspect_count", "version", "export_link"]
@@ -176,6 +176,9 @@ class CompoundAdmin(VisibleChoicesAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Compound]:
         return Compound.objects.exclude(library__in=hidden_libraries(request)).order_by("-pk")
 
+    def view_on_site(self, compound: Compound) -> str:
+        return compound.get_absolute_url()
+
     def structure(self, compound: Compound) -> str:
         return structure_preview(compound.smiles)
 
@@ -197,7 +200,7 @@ class SpectrumAdmin(VisibleChoicesAdmin):
     fields = ["compound", "structure", "kind", "solvent", "predicted", "peaks", "doubts"]
     readonly_fields = ["structure", "doubts"]
     autocomplete_fields = ["compound"]
-    list_display = ["__str__", "compound", "peak_count", "predicted", "compound__library", "doubts"]
+    list_display = ["__str__", "compound", "doubts", "peak_count", "predicted", "compound__library"]
     list_filter = [SuspectFilter, "kind", "predicted", ("compound__library", VisibleLibraryFilter)]
     list_select_related = ["compound__library"]
     list_per_page = 50

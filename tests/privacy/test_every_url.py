@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from copy import deepcopy
 from io import BytesIO
 from typing import NamedTuple
 from uuid import uuid4
@@ -21,7 +22,7 @@ from nmr.searching import run_search
 from tests.privacy.people import NEAR_CANARY, Person
 
 SECRETS = ("canary", "c5h6brclfio", "23.4567", "199.1234")
-BROWSING = ["", "?q=aryol", "?q=C5H6BrClFIO&by=formula", "?q=ICCBr&by=substructure", "?q=BrCC(I)C(F)C&by=similarity"]
+BROWSING = ["?q=aryol", "?q=C5H6BrClFIO&by=formula", "?q=ICCBr&by=substructure", "?q=BrCC(I)C(F)C&by=similarity"]
 RECORD = "?library=canary-library&id=canary-1"
 EXPORTS = [f"export.{extension}" for extension in FORMATS]
 
@@ -29,9 +30,14 @@ EXPORTS = [f"export.{extension}" for extension in FORMATS]
 ADDRESSES = [
     "+/",
     "POST /",
+    "/candidates",
+    "POST /candidates",
     "+/searches/{search}",
     "+/searches/{failed}",
+    "+/searches/{mixture}",
     "POST /searches/{search}/again",
+    "POST /searches/{search}/as-mixture",
+    "POST /searches/{mixture}/remainder",
     "/searches/{search}/upload",
     "/searches/{search}/1.svg",
     "+/searches/{search}/hits/1",
@@ -46,6 +52,8 @@ ADDRESSES = [
     *(f"+{root}/{export}" for root in ("/batches/{batch}", "/api/v1/batches/{batch}") for export in EXPORTS),
     *(f"+{root}{query}" for root in ("/compounds", "/api/v1/compounds") for query in BROWSING),
     *(f"+{root}?library=canary-library" for root in ("/compounds", "/api/v1/compounds")),
+    "+/compounds",
+    "/api/v1/compounds",
     f"+/compounds/record{RECORD}",
     f"+/api/v1/compounds/record{RECORD}",
     f"/compounds/structure.svg{RECORD}",
@@ -82,7 +90,7 @@ ADDRESSES = [
     *(f"/admin/{page}" for page in ("", "login/", "password_change/", "password_change/done/", "jsi18n/", "nmr/", "x")),
     "POST /admin/logout/",
     "+/admin/autocomplete/?app_label=nmr&model_name=spectrum&field_name=compound&term=aryol",
-    "+/admin/r/{compound_type}/{compound}/",
+    "/admin/r/{compound_type}/{compound}/",
     *(
         f"/admin/{app}/{model}/{page}".replace("ID", f"{{{model}}}")
         for app, models in {"auth": "user group", "nmr": "library compound spectrum libraryimport token"}.items()
@@ -133,13 +141,13 @@ def readable(response):
 def visit(person, address, ids):
     """Leaves the database and the cookies as they were."""
     method, target = parts(address)
-    cookies = person.cookies.output(attrs=[], header="", sep=";")
+    cookies = deepcopy(person.cookies)
     with transaction.atomic():
         send = getattr(person, method.lower())
         response = send(target.format(**ids), {"text": NEAR_CANARY}) if method == "POST" else send(target.format(**ids))
         answer = Answer(response.status_code, readable(response), response["Cache-Control"])
         transaction.set_rollback(True)
-    person.cookies.load(cookies)
+    person.cookies = cookies
     return answer
 
 
@@ -148,7 +156,7 @@ def secrets_in(answer, address, ids):
     text = answer.text.lower()
     for typed in re.findall(r"canary-\w+|c5h6brclfio", address.lower()):
         text = text.replace(typed, "")
-    links = [str(ids[name]) for name in ("search", "failed", "batch", "queued") if f"{{{name}}}" not in address]
+    links = [str(ids[name]) for name in ("search", "failed", "mixture", "batch", "queued") if f"{{{name}}}" not in address]
     return [secret for secret in (*SECRETS, *links) if secret in text]
 
 
@@ -174,6 +182,7 @@ def ids(canary, member, group):
     return {
         "search": member.search().id,
         "failed": member.ask(libraries=["misspelt"])["id"],
+        "mixture": member.ask(mode="mixture", text=f"{NEAR_CANARY} 120.1 133.3 150.5")["id"],
         "batch": member.send_batch().id,
         "queued": queued,
         "library": canary.pk,

@@ -104,3 +104,11 @@ def test_loading_keeps_a_library_private_and_refuses_an_unknown_group(canary, tm
     with pytest.raises(CommandError, match=r"no group named “synthesys”.*synthesis"):
         call_command("loadreference", file, group="synthesys")
     assert [library.name for library in libraries_for(None)] == ["starter"]
+
+
+def test_the_admin_makes_a_library_private_and_public_again(starter, group, admin_client):
+    address, fields = f"/admin/nmr/library/{Library.objects.get().pk}/change/", {"name": "starter", "enabled": "on"}
+    admin_client.post(address, fields | {"group": group.pk})
+    assert not libraries_for(None)
+    admin_client.post(address, fields)
+    assert libraries_for(None)

@@ -8,6 +8,7 @@ import msgspec
 from search_engine.spectrum import Spectrum
 
 Verdict = Literal["match", "possible", "none"]
+SURE = 0.9  # the probability from which a component is more than possible
 PLACES = Decimal("0.0001")
 
 

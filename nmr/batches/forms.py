@@ -32,6 +32,7 @@ class BatchForm(forms.Form):
     nucleus = forms.ChoiceField(
         label="Nucleus of plain lists", required=False, choices=[("", "Detect"), ("13C", "¹³C"), ("1H", "¹H")]
     )
+    mixture = forms.BooleanField(label="The samples are mixtures: name their components", required=False)
 
     query: Query
     uploads: list[Upload]
@@ -39,6 +40,8 @@ class BatchForm(forms.Form):
     def clean(self) -> None:
         try:
             self.uploads = read_uploads(self.files.getlist("files"), self.data.get("paths", ""))
-            self.query = convert({name: value for name, value in self.cleaned_data.items() if value}, Query)
+            fields = {name: value for name, value in self.cleaned_data.items() if value}
+            mode = {"mode": "mixture"} if fields.pop("mixture", False) else {}
+            self.query = convert(fields | mode, Query)
         except InputError as error:
             self.add_error("text", str(error))

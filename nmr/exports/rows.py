@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from nmr.exports.provenance import FIELDS, provenance
+from nmr.mixture_wording import impurities
 from nmr.replies import Reply
 
 Cell = str | int | float | Decimal | None
@@ -16,7 +17,7 @@ HIT_COLUMNS = (
     *("Sample", "Verdict", "Rank", "Standing", "Name", "Probability", "Score", "Formula", "Mass (g/mol)"),
     *("SMILES", "InChIKey", "Library", "Record", "Reference spectrum"),
     *(f"{nucleus} {name}" for nucleus in NUCLEI for name in (*FIT, "reference solvent")),
-    *("Notes", *FIELDS),
+    *("Rough amount", "Notes", *FIELDS),
 )
 PEAK_COLUMNS = (
     *("Sample", "Rank", "Name", "Nucleus", "Library", "Record"),
@@ -53,7 +54,7 @@ def hit_rows(reply: Reply) -> Iterator[Row]:
         **dict.fromkeys(HIT_COLUMNS),
         "Sample": reply.get("label"),
         "Verdict": "cancelled" if reply.get("cancelled") else reply.get("verdict", reply["status"]),
-        "Notes": reply.get("error") or " ".join(reply.get("notes", ())),
+        "Notes": reply.get("error") or " ".join([*reply.get("notes", ()), *impurities(reply)]),
         **provenance(reply),
     }
     yield from [shared | _hit_cells(reply, hit) for hit in hits_of(reply)] or [shared]
@@ -72,6 +73,7 @@ def _hit_cells(reply: Reply, hit: Reply) -> Row:
         "InChIKey": hit["inchikey"],
         "Library": hit["library"],
         "Record": hit["id"],
+        "Rough amount": hit.get("rough_amount"),
         "Reference spectrum": "predicted" if hit["predicted"] else "measured",
     }
     for each in hit["evidence"]:

@@ -19,7 +19,7 @@ MEANINGS = {
         "nucleus": "Of a plain shift list in `text` or in a file.",
         "solvent": "For spectra that name none.",
         "id": "Your own label, which comes back as `label`.",
-        "mode": "`partial` if the shifts are only some of the compound's.",
+        "mode": "`mixture` names components; `partial` if the shifts are only some of the compound's.",
         "libraries": "Names of the libraries to search; all by default.",
         "limit": "The most hits to give.",
     },
@@ -50,6 +50,10 @@ def schemas() -> dict[str, Schema]:
     for name, schema in found.pop("Answer")["properties"].items():
         if name not in ("hits", "spectra"):
             found["Reply"]["properties"].setdefault(name, schema)
+    found["Reply"]["properties"]["results"]["items"] = {"anyOf": [ref("Hit"), ref("Component")]}
+    best = found["Sample"]["properties"]["best"]
+    best["anyOf"] = [ref("Hit"), ref("Component")]
+    best["description"] = "Only for a match or a possible one."
     del found["Outline"], found["Origin"]["properties"]["outline"]  # only the plots get the traces
     for name, meanings in MEANINGS.items():
         for field, meaning in meanings.items():

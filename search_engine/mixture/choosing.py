@@ -14,10 +14,11 @@ from search_engine.scoring.comparison import Flags
 from search_engine.scoring.parameters import Parameters
 from search_engine.scoring.shortlist import Source
 
-MAX_COMPONENTS = 60
+MAX_COMPONENTS = 120
 BEAM = 8  # sets kept at each size, for a short list
 SHORT_LIST = 70  # peaks
 FITTED = 60  # references fitted in full at each step
+FITTED_RIVALS = 12  # for one component of a long HSQC, where few references come near its peaks
 SMALLEST_LIBRARY = 500  # a fit must stand out among this many compounds, however few there are
 PEAKS_EACH = 15  # in a long list; a short one starts from one component
 
@@ -47,7 +48,7 @@ class Chooser:
         self.count: int = sum(self.counted)
         solvent = peaks.observed.contaminant * peaks.proton_chance
         self.log_chance: list[float] = np.log(np.where(self.counted, peaks.chance, solvent)).tolist()
-        self.fitted: dict[bytes, list[Fit]] = {}
+        self.fitted: dict[tuple[bytes, int], list[Fit]] = {}
 
     def free(self, fits: Sequence[Fit]) -> Flags:
         free = np.ones(len(self.peaks), bool)
@@ -80,16 +81,20 @@ class Chooser:
             for fit in new
         ]
 
-    def options(self, fits: Sequence[Fit]) -> list[Option]:
+    def options(self, fits: Sequence[Fit], count: int = FITTED) -> list[Option]:
         """What could join the set, best first."""
         free = self.free(fits)
         if not free.any():
             return []
-        if (key := free.tobytes()) not in self.fitted:
-            self.fitted[key] = best_fits(self.peaks, free, self.pool, FITTED, self.parameters)
+        if (key := (free.tobytes(), count)) not in self.fitted:
+            self.fitted[key] = best_fits(self.peaks, free, self.pool, count, self.parameters)
         present = {fit.identity for fit in fits}
         new = (fit for fit in self.fitted[key] if fit.identity not in present)
         return sorted(self.gains(fits, new), key=_best_first)
+
+    def replacements(self, others: Sequence[Fit]) -> list[Option]:
+        """What could fill the place of a component that was taken out, best first."""
+        return self.options(others, FITTED_RIVALS if self.pool.needs_protons else FITTED)
 
     def refill(self, fits: Sequence[Fit]) -> None:
         if (free := self.free(fits)).any():
@@ -136,7 +141,7 @@ class Chooser:
         """Take each component out in turn, and put back whatever then fits best, or nothing."""
         for fit in fits:
             others = tuple(other for other in fits if other is not fit)
-            gain, best = min([*self.gains(others, [fit]), *self.options(others)[:1]], key=_best_first)
+            gain, best = min([*self.gains(others, [fit]), *self.replacements(others)[:1]], key=_best_first)
             fits = (*others, best) if gain > 0 else others
         return fits
 

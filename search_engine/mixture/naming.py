@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from search_engine.answer import Alternative, Answer, Component, Evidence, Verdict, quantized
+from search_engine.answer import SURE, Alternative, Answer, Component, Evidence, Verdict, quantized
 from search_engine.impurities import Impurities
 from search_engine.index.segment import SOLVENT_CODES, Label
-from search_engine.mixture.choosing import Chooser, Option, skeleton
+from search_engine.mixture.choosing import MAX_COMPONENTS, Chooser, Option, skeleton
 from search_engine.mixture.fitting import Fit
 from search_engine.mixture.peaks import Peaks, mixture_peaks
 from search_engine.mixture.remainder import remainder
@@ -23,7 +23,6 @@ SLOPE, EVEN_ODDS = 0.45, 2.8
 CHANCE_FIT = 5.0  # nats that some compound earns now and then from part of a random list
 CLOSE = 5.0  # nats within which a rival is listed
 MAX_ALTERNATIVES = 5
-SURE = 0.9
 
 
 class Weighed(NamedTuple):
@@ -44,13 +43,13 @@ def name_components(
     peaks = mixture_peaks(query.spectra)
     chooser = Chooser(peaks, sources, parameters)
     weighed = _weigh(chooser) if chooser.pool.library_size else []
-    weighed.sort(key=lambda each: (-round(each.probability, 4), -round(each.gain, 4), each.fit.identity))
+    weighed.sort(key=_surest_first)
     fits = [each.fit for each in weighed]
     components = [_component(rank, each, fits, peaks, sources) for rank, each in enumerate(weighed, 1)]
     explained = {peak for fit in fits for peak in _supporting(fit)}
     rest = remainder(peaks, explained, components, impurities)
     verdict: Verdict = "none" if not fits else "match" if weighed[0].probability >= SURE else "possible"
-    notes, aside = _notes(query, chooser), peaks.set_aside + rest.set_aside
+    notes, aside = _notes(query, chooser, len(fits)), peaks.set_aside + rest.set_aside
     left = rest.unexplained, rest.spectrum, rest.impurities
     return Answer(verdict, query.spectra, list(components), aside, notes, components, *left)
 
@@ -64,10 +63,15 @@ def _weigh(chooser: Chooser) -> list[Weighed]:
         gain = chooser.gains(others, [fit])[0].gain
         if gain >= EVEN_ODDS:
             # A rival wants the same peaks. Any other option would be one more component.
-            rivals = [each for each in chooser.options(others) if not set(each.fit.peaks).isdisjoint(fit.peaks)]
+            rivals = [each for each in chooser.replacements(others) if not set(each.fit.peaks).isdisjoint(fit.peaks)]
             best = {each.fit.identity: each for each in reversed(rivals) if each.fit.identity != fit.identity}
             weighed.append(Weighed(fit, gain, sorted(best.values(), key=lambda each: -each.gain)))
     return weighed
+
+
+def _surest_first(each: Weighed) -> tuple[float, float, float, int]:
+    """Among equally sure components, the most abundant leads."""
+    return -round(each.probability, 4), -np.nan_to_num(each.fit.amount), -round(each.gain, 4), each.fit.identity
 
 
 def _supporting(fit: Fit) -> list[int]:
@@ -130,12 +134,14 @@ def _alternative(rival: Option, weighed: Weighed, sources: Sequence[Source]) -> 
     return Alternative(capped, library, label.id, label.name, label.smiles, label.inchikey)
 
 
-def _notes(query: Query, chooser: Chooser) -> list[str]:
+def _notes(query: Query, chooser: Chooser, found: int) -> list[str]:
     kinds, notes = [spectrum.kind for spectrum in query.spectra], []
     if not chooser.pool.library_size:
         notes.append(
             f"No reference has this kind of spectrum{' and passes the filters' * (query.filters != Filters())}."
         )
+    if found == MAX_COMPONENTS:
+        notes.append(f"One search names at most {MAX_COMPONENTS} components. Search the remainder for more.")
     if "1H" in kinds:
         notes.append("The 1H spectrum was not used: mixture mode works from 13C and HSQC.")
     if "13C" in kinds and "HSQC" in kinds:

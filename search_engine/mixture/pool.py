@@ -34,6 +34,7 @@ class Chosen(NamedTuple):
 class Pool:
     def __init__(self, peaks: Peaks, sources: Sequence[Source]) -> None:
         self.peaks, self.sources = peaks, sources
+        self.needs_protons = peaks.proton is not None and len(peaks) > FEW_CROSS_PEAKS
         self.shelves = [source.sieve.segment.shelves["13C"] for source in sources]
         self.everything = [self._usable(source, shelf) for source, shelf in zip(sources, self.shelves, strict=True)]
         self.rows = [rows[:0] for rows in self.everything]
@@ -46,7 +47,7 @@ class Pool:
     def _usable(self, source: Source, shelf: Shelf) -> NDArray[np.intp]:
         allowed = source.sieve.rows(shelf)
         rows = np.arange(len(shelf.size)) if allowed is None else np.flatnonzero(allowed)
-        if self.peaks.proton is not None and len(self.peaks) > FEW_CROSS_PEAKS:
+        if self.needs_protons:
             rows = rows[has_protons(shelf)[rows]]
         return rows
 
@@ -85,8 +86,11 @@ class Pool:
         rest = replace(
             observed, shift=observed.shift[free], background=carbon_rate, contaminant=observed.contaminant[free]
         )
-        aligner = Aligner(rest)
-        aligned = [aligner.align(shelf, each) for shelf, each in zip(self.shelves, rows, strict=True)]
+        if self.needs_protons:
+            aligned = [Alignment(np.zeros(len(each), np.float32), *np.zeros((2, len(each)))) for each in rows]
+        else:
+            aligner = Aligner(rest)
+            aligned = [aligner.align(shelf, each) for shelf, each in zip(self.shelves, rows, strict=True)]
         if peaks.proton is not None:
             for shelf, each, alignment, offset in zip(self.shelves, rows, aligned, self.referencing, strict=True):
                 assigned = has_protons(shelf, each)

@@ -162,11 +162,7 @@ def _shown(reply: Reply, options: dict[str, Any]) -> str:
 
 
 def _as_line(reply: Reply) -> str:
-    hits = (
-        f": {hit['name'] or hit['smiles'] or 'unnamed'} ({hit['library']} {hit['id']}{', predicted' * hit['predicted']})"
-        f", {wording.percentage(hit['probability'])}"
-        for hit in hits_of(best_only(reply))
-    )
+    hits = (f": {_named(hit)}, {wording.percentage(hit['probability'])}" for hit in hits_of(best_only(reply)))
     return " ".join(
         [f"{reply['label']}: {verdict_of(reply)}{''.join(hits)}.", *reply["notes"], *mixture_wording.impurities(reply)]
     )
@@ -228,6 +224,10 @@ def _as_evidence(hit: Reply, with_pairs: bool) -> Iterator[str]:
 
 
 def _as_row(hit: Reply) -> str:
+    return f"{hit['rank']:>4}  {hit['score']}  {wording.percentage(hit['probability']):>11}  {_named(hit)}"
+
+
+def _named(hit: Reply) -> str:
     name = hit["name"] or hit["smiles"] or "unnamed"
     origin = f"{hit['library']} {hit['id']}" + ", predicted" * hit["predicted"]
-    return f"{hit['rank']:>4}  {hit['score']}  {wording.percentage(hit['probability']):>11}  {name} ({origin})"
+    return f"{name} ({origin})"

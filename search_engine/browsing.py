@@ -2,24 +2,19 @@
 
 import time
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from rdkit import Chem, DataStructs
-from rdkit.Chem import rdFingerprintGenerator
 
 from search_engine.errors import InputError
 from search_engine.filters import may_contain
 from search_engine.index.segment import Compounds, Label, Segment
-from search_engine.structure import fingerprint, parse_smiles
+from search_engine.structure import morgan, parse_smiles
 from search_engine.substructure import Substructure
 
-SHORTLIST = 120  # compounds whose similarity is worked out exactly
+MOST_SIMILAR = 240
 CONFIRMING_SECONDS = 1.0
-
-_MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=2048)
 
 
 class Found(NamedTuple):
@@ -59,22 +54,12 @@ def containing(
     return Stretch(found, end, len(candidates))
 
 
-def similar(segments: Sequence[Segment], smiles: str) -> list[Found]:
-    """The nearest compounds by the Tanimoto coefficient of Morgan fingerprints, nearest first.
-
-    The index's substructure fingerprints make the shortlist, so a distant neighbour can be missed.
-    """
-    bits = np.flatnonzero(np.unpackbits(np.frombuffer(fingerprint(parse_smiles(smiles)), np.uint8)))
-    found = []
-    for segment, record in _ranked(segments, [-_tanimoto(each.compounds, bits) for each in segments], SHORTLIST):
-        label = segments[segment].compounds.label(record)
-        found.append(Found(int(segment), label, DataStructs.TanimotoSimilarity(_morgan(smiles), _morgan(label.smiles))))
-    return sorted((each for each in found if each.similarity), key=lambda each: -(each.similarity or 0))
-
-
-@lru_cache(maxsize=4096)
-def _morgan(smiles: str) -> DataStructs.ExplicitBitVect:
-    return _MORGAN.GetFingerprint(Chem.MolFromSmiles(smiles))
+def similar(segments: Sequence[Segment], smiles: str, most: int = MOST_SIMILAR) -> list[Found]:
+    """The nearest compounds by the Tanimoto coefficient of Morgan fingerprints, nearest first."""
+    bits = np.flatnonzero(np.unpackbits(np.frombuffer(morgan(parse_smiles(smiles)), np.uint8)))
+    scores = [_tanimoto(each.compounds, bits) for each in segments]
+    ranked = _ranked(segments, [np.where(each > 0, -each, np.nan) for each in scores], most).tolist()
+    return [Found(at, segments[at].compounds.label(record), float(scores[at][record])) for at, record in ranked]
 
 
 def _ranked(
@@ -92,30 +77,8 @@ def _ranked(
     return np.concatenate(places)[np.argsort(np.concatenate(values), kind="stable")[:most]]
 
 
-def _tanimoto(compounds: Compounds, bits: NDArray[np.intp]) -> NDArray[np.floating]:
-    records, rows = len(compounds.identity), compounds.fingerprints
-    shared = count_bits(rows[bits], records)
-    return shared / np.maximum(count_bits(rows, records) + len(bits) - shared, 1)
-
-
-def count_bits(rows: NDArray[np.uint8], records: int) -> NDArray[np.int16]:
-    """How many of the packed rows have each record's bit set.
-
-    Rows are added in pairs as binary numbers, a digit to an array, so that only the sum is ever unpacked.
-    """
-    digits = [rows]
-    while len(digits[0]) > 1:
-        if len(digits[0]) % 2:
-            digits = [np.pad(digit, ((0, 1), (0, 0))) for digit in digits]
-        carry, sums = None, []
-        for digit in digits:
-            first, second = np.split(digit, 2)
-            either, both = first ^ second, first & second
-            sums.append(either if carry is None else either ^ carry)
-            carry = both if carry is None else both | either & carry
-        assert carry is not None
-        digits = [*sums, carry]
-    total = np.zeros(records, np.int16)
-    for place, digit in enumerate(digits if len(rows) else []):
-        total += np.unpackbits(digit[0], count=records).astype(np.int16) << place
-    return total
+def _tanimoto(compounds: Compounds, bits: NDArray[np.intp]) -> NDArray[np.float64]:
+    shared = np.zeros(len(compounds.identity), np.int16)
+    for bit in bits:
+        shared += np.unpackbits(compounds.morgans[bit], count=len(shared))
+    return np.asarray(shared / (compounds.morgan_size + len(bits) - shared), np.float64)

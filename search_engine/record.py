@@ -19,6 +19,7 @@ class Structure(msgspec.Struct, frozen=True):
     proton_sites: int  # protonated carbons that differ by symmetry
     exchangeable_sites: int  # OH, NH and SH groups that differ by symmetry
     fingerprint: bytes  # substructure screen
+    morgan: bytes = b""  # the fingerprint for similarity
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):

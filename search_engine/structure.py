@@ -3,13 +3,14 @@
 from collections import Counter
 
 from rdkit import Chem, DataStructs, rdBase
-from rdkit.Chem import rdMolDescriptors
+from rdkit.Chem import rdFingerprintGenerator, rdMolDescriptors
 
 from search_engine.errors import InputError
 from search_engine.record import FINGERPRINT_BITS, Structure
 
 MAX_SMILES_LENGTH = 2000
 
+_MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=FINGERPRINT_BITS)
 _CARBON = Chem.MolFromSmarts("[#6]")
 _EXCHANGEABLE = Chem.MolFromSmarts("[#7,#8,#16;!H0]")
 _CARBON_WITH = {hydrogens: Chem.MolFromSmarts(f"[#6H{hydrogens}]") for hydrogens in (1, 2, 3, 4)}
@@ -28,6 +29,11 @@ def parse_smiles(smiles: str) -> Chem.Mol:
 def fingerprint(molecule: Chem.Mol) -> bytes:
     """Bits of a substructure are a subset of the bits of any molecule that contains it."""
     return bytes(DataStructs.BitVectToBinaryText(Chem.PatternFingerprint(molecule, FINGERPRINT_BITS)))
+
+
+def morgan(molecule: Chem.Mol) -> bytes:
+    """A bit for each atom's surroundings, to two bonds away."""
+    return bytes(DataStructs.BitVectToBinaryText(_MORGAN.GetFingerprint(molecule)))
 
 
 def describe(molecule: Chem.Mol) -> Structure:
@@ -50,4 +56,5 @@ def describe(molecule: Chem.Mol) -> Structure:
         proton_sites=sum(map(len, protonated.values())),
         exchangeable_sites=len(sites(_EXCHANGEABLE)),
         fingerprint=fingerprint(molecule),
+        morgan=morgan(molecule),
     )

@@ -56,6 +56,7 @@ def _likely_kind(text: str) -> str:
 
 def _by_text(libraries: list[Library], text: str, by: str, start: int, limit: int) -> Page:
     keys = [library.pk for library in libraries]
+    rows: QuerySet[Compound]
     if not text:
         rows = Compound.objects.filter(library__in=keys).order_by("library_id", "record_id")
     elif by == "name":

@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest
 from nmr.access import libraries_for
 from nmr.compounds.finding import Page, find
 from nmr.models import Compound
+from nmr.widgets import StructureInput
 
 PAGE_SIZE = 24
 MAX_PAGE_SIZE = 200
@@ -16,8 +17,8 @@ WAYS = [
     ("name", "Name or record id"),
     ("formula", "Formula"),
     ("inchikey", "InChIKey"),
-    ("substructure", "Substructure (SMILES, SMARTS)"),
-    ("similarity", "Similar structure (SMILES)"),
+    ("substructure", "Substructure"),
+    ("similarity", "Similar structure"),
 ]
 NO_COMPOUND = "There is no such compound."
 
@@ -36,6 +37,8 @@ class BrowseForm(forms.Form):
         self.libraries = list(libraries_for(request.user).filter(enabled=True))
         choices = [("", "All libraries"), *((library.name, library.name) for library in self.libraries)]
         self.fields["library"].choices = choices  # type: ignore[attr-defined]
+        if request.GET.get("by") in ("substructure", "similarity"):
+            self.fields["q"].widget = StructureInput(self.fields["q"].widget.attrs)
 
     def page(self) -> Page:
         asked = self.cleaned_data

@@ -170,6 +170,7 @@ class Compound(IndexedRow):
     proton_sites = models.PositiveIntegerField(default=0, editable=False)
     exchangeable_sites = models.PositiveIntegerField(default=0, editable=False)
     fingerprint = models.BinaryField(default=b"")
+    morgan = models.BinaryField(default=b"")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["library", "record_id"], name="one_record_id_per_library")]

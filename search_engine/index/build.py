@@ -53,6 +53,7 @@ class _CompoundsBuilder:
         self.words = array("Q")
         self.masses = array("f")
         self.fingerprints = bytearray()
+        self.morgans = bytearray()
         self.labels: list[bytes] = []
         self.by_taxon: dict[str, array[int]] = defaultdict(lambda: array("i"))
 
@@ -65,6 +66,7 @@ class _CompoundsBuilder:
         self.words.extend((*hashes, *element_bits(atoms), min(len(record.name) or 255, 255)))
         self.masses.append(structure.mass)
         self.fingerprints += structure.fingerprint
+        self.morgans += structure.morgan or _NO_STRUCTURE.fingerprint
         for name in record.taxa:
             self.by_taxon[name].append(len(self.labels))
         self.labels.append(msgspec.msgpack.encode(label))
@@ -76,6 +78,7 @@ class _CompoundsBuilder:
         columns = np.ascontiguousarray(words[order].T)
         labels = [self.labels[position] for position in order.tolist()]
         packed = np.frombuffer(self.fingerprints, np.uint8).reshape(-1, FINGERPRINT_BITS // 8)[order]
+        morgans = np.frombuffer(self.morgans, np.uint8).reshape(packed.shape)[order]
         new_position = np.argsort(order).astype(np.int32)
         taxon_hash, taxon_start, taxon_records = self._taxa()
         compounds = Compounds(
@@ -86,6 +89,8 @@ class _CompoundsBuilder:
             name_length=columns[5].astype(np.uint8),
             mass=np.array(self.masses, np.float32)[order],
             fingerprints=np.concatenate([_bit_rows(byte) for byte in packed.T]),
+            morgans=np.concatenate([_bit_rows(byte) for byte in morgans.T]),
+            morgan_size=np.bitwise_count(morgans).sum(axis=1, dtype=np.int16),
             label_start=np.cumsum([0, *map(len, labels)], dtype=np.int64),
             labels=np.frombuffer(b"".join(labels), np.uint8),
             taxon_hash=taxon_hash,

@@ -15,7 +15,7 @@ from search_engine.lines import NUCLEI, Nucleus
 from search_engine.solvents import SOLVENTS
 from search_engine.taxa import taxon_key
 
-FORMAT = 5  # raise it when a column or the screen's table changes, so that old files are built again
+FORMAT = 6  # raise it when a column or the screen's table changes, so that old files are built again
 SOLVENT_CODES: list[str | None] = [None, *SOLVENTS]
 
 
@@ -41,6 +41,8 @@ class Compounds:
     mass: NDArray[np.float32]  # NaN without a structure
     elements: NDArray[np.uint64]  # (2, records): a bit for each element
     fingerprints: NDArray[np.uint8]  # (bits, records / 8): a substructure reads only the rows of its own bits
+    morgans: NDArray[np.uint8]  # the fingerprints for similarity, laid out likewise
+    morgan_size: NDArray[np.int16]  # bits set
     label_start: NDArray[np.int64]  # (records + 1,)
     labels: NDArray[np.uint8]
     # The records of each taxon, so that a compound without taxa takes no room:

@@ -1,14 +1,15 @@
-import numpy as np
 import pytest
 from django.contrib.auth.models import Group
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from rdkit import Chem, DataStructs
+from rdkit.Chem import rdFingerprintGenerator
 
 from nmr.compounds import indexes
 from nmr.compounds.links import address_in
 from nmr.models import Compound, Library
 from nmr.references.index_files import open_index
-from search_engine.browsing import containing, count_bits
+from search_engine.browsing import containing, similar
 from search_engine.errors import InputError
 
 STRUCTURES = {
@@ -144,10 +145,16 @@ def test_a_pattern_that_would_take_hours_is_refused(loadreference, jsonl):
         containing([open_index(Library.objects.get())], "*~" * 55 + "[D1]", 0, 24, seconds=0.05)
 
 
-@pytest.mark.parametrize("rows", [0, 1, 7, 1024])
-def test_bits_are_counted_as_plain_addition_would(rows):
-    bits = np.random.default_rng(1).integers(0, 2, (rows, 21), np.uint8)
-    assert count_bits(np.packbits(bits, axis=1), 21).tolist() == bits.sum(axis=0).tolist()
+def test_similarities_are_rdkits(shelf):
+    generator = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=1024)
+    asked = generator.GetFingerprint(Chem.MolFromSmiles("NCCc1ccccc1"))
+    expected = {
+        name: DataStructs.TanimotoSimilarity(asked, generator.GetFingerprint(Chem.MolFromSmiles(smiles or "")))
+        for name, smiles in STRUCTURES.items()
+    }
+    found = similar([open_index(shelf)], "NCCc1ccccc1", most=3)
+    nearest = sorted(expected.items(), key=lambda each: -each[1])[:3]
+    assert [(each.label.name, each.similarity) for each in found] == nearest
 
 
 def test_a_compound_comes_with_spectra_licence_and_links(lab, client, ethanol):

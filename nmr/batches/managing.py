@@ -18,7 +18,7 @@ from search_engine.reading import Upload
 
 
 def start_batch(request: HttpRequest, query: Query, files: Sequence[Upload]) -> Batch:
-    """The query holds the options for every sample. Its `id` names the batch, and its `text` counts as one more file."""
+    """The query holds the options for every sample. Its `id` names the batch, and its `text` is one more file."""
     if query.spectra:
         raise InputError("A batch takes no “spectra” of its own. Send a query for each sample, as JSON Lines.")
     files = [*files, Upload("pasted text", query.text.encode())] if query.text.strip() else files

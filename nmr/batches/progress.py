@@ -1,6 +1,7 @@
 """How far a batch has got, and what each sample came to."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -90,7 +91,7 @@ def check_visible(request: HttpRequest, library_ids: list[list[int]]) -> None:
         raise Http404(NO_BATCH)
 
 
-def _outcome(search: dict[str, Any]) -> str:
+def _outcome(search: Mapping[str, Any]) -> str:
     if search["status"] == Status.DONE:
         return str(search["verdict"])
     if search["status"] == Status.FAILED:

@@ -1,5 +1,6 @@
 """What the printable report shows."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import Http404
@@ -34,26 +35,32 @@ def report_context(reply: Reply, rank: str | None) -> dict[str, Any]:
 
 
 def _shift_list(spectrum: Reply) -> str:
-    if spectrum["kind"] == "HSQC":
-        pairs = sorted(spectrum["shifts"], key=lambda pair: -pair[1])
-        return ", ".join(f"{_shift(proton)}/{_shift(carbon)}" for proton, carbon in pairs)
-    return ", ".join(map(_shift, sorted(spectrum["shifts"], reverse=True)))
+    if spectrum["kind"] != "HSQC":
+        return ", ".join(_column(sorted(spectrum["shifts"], reverse=True), spectrum["kind"]))
+    protons, carbons = zip(*sorted(spectrum["shifts"], key=lambda pair: -pair[1]), strict=True)
+    return ", ".join(map("/".join, zip(_column(protons, "1H"), _column(carbons, "13C"), strict=True)))
 
 
-def _table(evidence: Reply) -> tuple[Reply, list[list[str]]]:
-    places = PLACES[evidence["nucleus"]]
-    rows = [
-        [
-            *("–" if shift is None else _signed(f"{shift:z.{places}f}") for shift in (peak.sample, peak.reference)),
-            *("" if gap is None else _signed(f"{gap:+z.{places}f}") for gap in (peak.difference, peak.corrected)),
-        ]
-        for peak in compared_peaks(evidence)
-    ]
-    return evidence, rows
+def _table(evidence: Reply) -> tuple[Reply, list[tuple[str, ...]]]:
+    nucleus, peaks = evidence["nucleus"], compared_peaks(evidence)
+    columns = (
+        _column([peak.sample for peak in peaks], nucleus),
+        _column([peak.reference for peak in peaks], nucleus),
+        [_gap(peak.difference, nucleus) for peak in peaks],
+        [_gap(peak.corrected, nucleus) for peak in peaks],
+    )
+    return evidence, list(zip(*columns, strict=True))
 
 
-def _shift(ppm: float) -> str:
-    return _signed(str(round(ppm, 3)))
+def _column(shifts: Sequence[float | None], nucleus: str) -> list[str]:
+    """A paper must not claim a last decimal that none of the shifts had."""
+    fewer = PLACES[nucleus] - 1
+    places = fewer + any(round(shift, fewer) != shift for shift in shifts if shift is not None)
+    return ["–" if shift is None else _signed(f"{shift:z.{places}f}") for shift in shifts]
+
+
+def _gap(ppm: float | None, nucleus: str) -> str:
+    return "" if ppm is None else _signed(f"{ppm:+z.{PLACES[nucleus]}f}")
 
 
 def _signed(number: str) -> str:

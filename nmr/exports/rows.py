@@ -34,7 +34,7 @@ class PeakRow(NamedTuple):
 
 def hits_of(reply: Reply) -> list[Reply]:
     """What an export lists: the components of a mixture, or else the ranked compounds."""
-    return list(reply.get("components", reply.get("results", ())))
+    return list(reply["components"] if "components" in reply else reply.get("results", ()))
 
 
 def standing(reply: Reply, hit: Reply) -> str:

@@ -74,7 +74,7 @@ class Sample(Struct):
     label: Label
     status: Status
     outcome: Literal["match", "possible", "none", "failed", "cancelled", "waiting"]
-    best: Annotated[Hit, Meta(description="Only for a match or a possible one.")] | None = None
+    best: Hit | None = None
     components: list[Component] = []
     notes: list[str] = []
     error: Cause = ""

@@ -32,7 +32,7 @@ ERRORS = {
     429: "The queue is full or you sent too many, and nothing was stored. Try again after `Retry-After` seconds.",
     503: "A library is still being indexed. Try again after `Retry-After` seconds.",
 }
-PATH_PARAMETERS = {
+PATH_PARAMETERS: dict[str, tuple[Schema, str]] = {
     "id": (UUID, "As given on submitting."),
     "format": ({"enum": list(FORMATS)}, "The kind of file."),
     "name": (TEXT, "Your own name for the queue: letters, digits, `-`, `_` and `.`."),
@@ -160,7 +160,7 @@ def _operation(group: str, call: Call) -> Schema:
         for name in re.findall(r"{(\w+)}", call.address)
     ]
     answers = call.answers | {status: _json(ERRORS[status], "Error") for status in (*call.errors, 401)}
-    operation = {
+    operation: Schema = {
         "operationId": call.name,
         "tags": [group],
         "summary": call.summary,

@@ -90,7 +90,7 @@ class _Pairings:
         spans = self.bench.candidates.protons[:, column].astype(float).round(4).tolist()
         listed = (spans[line] for line in lines if line >= 0)
         # An unknown shift is NaN, which is neither equal to nor below another.
-        protons = [(low,) if low == high else (low, high) if low < high else () for low, high in listed]
+        protons: list[tuple[float, ...]] = [(a,) if a == b else (a, b) if a < b else () for a, b in listed]
         return protons if any(protons) else None
 
 

@@ -36,8 +36,8 @@ def test_searching_needs_no_javascript(browser, site):
 
 def test_an_example_takes_one_click(page, site):
     page.goto(site.url)
-    page.get_by_role("button", name="Toluene").click()
-    expect(page.locator(".hits tbody tr").first).to_contain_text("C7H8", timeout=60_000)
+    page.get_by_role("button", name="Ethyl acetate").click()
+    expect(page.locator(".hits tbody tr").first).to_contain_text("C₄H₈O₂", timeout=60_000)
 
 
 def upload_folder(page, site, folder):
@@ -78,7 +78,7 @@ def test_a_stray_peak_is_unticked_and_the_search_run_again(page, site, tmp_path)
     page.get_by_label("Use peak 2", exact=True).uncheck()
     page.get_by_role("button", name="Search again").click()
     expect(page.locator(".plot .sticks path")).to_have_count(4, timeout=60_000)
-    expect(page.locator(".hits tbody tr").first).to_contain_text("C4H8O2")
+    expect(page.locator(".hits tbody tr").first).to_contain_text("C₄H₈O₂")
 
 
 @pytest.mark.parametrize("javascript", [True, False])

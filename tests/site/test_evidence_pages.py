@@ -104,7 +104,7 @@ def test_carbons_without_cross_peaks_get_a_mirror_plot_beside_the_overlay(client
 
 
 def hit_with(pairs, unpaired=(), lost=(), offset=0.0):
-    evidence = {"nucleus": "13C", "offset": offset, "pairs": pairs}
+    evidence = {"nucleus": "13C", "offset": offset, "pairs": pairs, "predicted": False}
     return {"evidence": [evidence | {"unpaired_query": unpaired, "unpaired_reference": lost}]}
 
 

@@ -19,7 +19,7 @@ from search_engine import reading
 from tests.batches.helpers import ETHYL_ACETATE, TABLE, TOLUENE, send, work
 from tests.synthetic_uploads import bruker_folder, zipped
 
-pytestmark = pytest.mark.usefixtures("starter")
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("starter")]
 
 
 def outcomes(client, address):

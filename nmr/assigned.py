@@ -28,11 +28,13 @@ class AtomMap(NamedTuple):
     spots: list[Spot]
 
 
-def assign_atoms(rows: list[Row], hit: Reply, evidence: Reply, record: Compound) -> AtomMap | None:
+def assign_atoms(rows: list[Row], hit: Reply, evidence: Reply, record: Compound | None) -> AtomMap | None:
     """Fill in the atoms of the rows, and draw them. None if the record has no assignments, or has changed."""
     if "spectra" in hit:  # a candidate, which is in no library
         kept = (convert(each, engine.Spectrum) for each in hit["spectra"] if each["kind"] == evidence["nucleus"])
         return _draw(hit["smiles"], rows) if any(_assign(rows, each) for each in kept) else None
+    if record is None:
+        return None
     # Another record of the compound may have answered for this nucleus, with its atoms in its own order.
     if record.inchikey != hit["inchikey"] or (not record.inchikey and record.smiles != hit["smiles"]):
         return None

@@ -54,7 +54,7 @@ def _panel(request: HttpRequest, reply: Reply, hit: Reply, evidence: Reply) -> d
         "proton_limits": limits_for(evidence["predicted"])["1H"],
         "is_hsqc": "query_protons" in evidence,
         "rows": rows,
-        "atoms": assign_atoms(rows, hit, evidence, record) if record else None,
+        "atoms": assign_atoms(rows, hit, evidence, record),
         "record": record,
         "plots": evidence_plots(rows, compound_name(hit)),
     }

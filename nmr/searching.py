@@ -152,7 +152,7 @@ def _rank_candidates(query: Query) -> tuple[Answer, list[LibraryCredit]]:
 
     # Half the deadline, so that the last prediction can end and the rest be reported.
     answer = rank_candidates(query, settings.NMRSITE_DEADLINE_SECONDS / 2)
-    return answer, [LibraryCredit(CANDIDATES, 1, PREDICTED_BY, "")]
+    return answer, [LibraryCredit(CANDIDATES, 1, "The structures given with this query", PREDICTED_BY)]
 
 
 def _libraries_in_reach(search: Search, query: Query, operator: bool) -> list[Library]:

@@ -70,6 +70,17 @@ class Component(Hit, frozen=True):
 MINOR = "too weak to belong to the main compound"  # a reason to set peaks aside
 
 
+class CandidateHit(Hit, frozen=True):
+    spectra: list[Spectrum]  # as predicted, with the assignments that no library keeps
+
+
+class FailedCandidate(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    smiles: str
+    error: str
+
+
 class SetAside(msgspec.Struct, frozen=True):
     nucleus: Literal["13C", "1H"]
     shifts: list[float]
@@ -93,6 +104,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     notes: list[str]  # sentences for the chemist
     components: list[Component] | None = None  # in mixture mode
     unexplained: list[Position] | None = None
+    failed_candidates: list[FailedCandidate] | None = None  # for a query with candidates
     remainder: Spectrum | None = None  # the unexplained peaks, ready to search
     impurities: list[Impurity] | None = None
     maybe_mixture: bool = False  # one compound leaves many peaks unexplained

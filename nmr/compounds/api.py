@@ -47,6 +47,7 @@ def get_compound(request: HttpRequest) -> JsonResponse:
         return JsonResponse({"error": NO_COMPOUND}, status=404)
     details = {
         "source": compound.source,
+        "taxa": compound.taxa,
         "links": {label.lower(): address for label, address in links_of(compound).items()},
         "spectra": [msgspec.to_builtins(spectrum.to_engine()) for spectrum in compound.spectra.order_by("pk")],
         "libraries": [_credit(compound.library)],

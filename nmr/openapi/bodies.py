@@ -37,6 +37,7 @@ class Searched(Struct):
     filters: Filters
     limit: int
     libraries: list[str] = []
+    candidates: list[str] = []
 
 
 class Reply(Struct):
@@ -123,6 +124,7 @@ class Compound(_Compound):
     """A reference compound with its spectra."""
 
     source: str
+    taxa: Annotated[list[str], Meta(description="Organisms that make it, and their higher taxa.")]
     links: dict[str, str]
     spectra: list[Spectrum]
     libraries: Credits

@@ -22,6 +22,7 @@ MEANINGS = {
         "mode": "`mixture` names components; `partial` if the shifts are only some of the compound's.",
         "libraries": "Names of the libraries to search; all by default.",
         "limit": "The most hits to give.",
+        "candidates": "Up to 20 SMILES, each perhaps with a name after it, to rank in place of the libraries.",
     },
     "Spectrum": {
         "hydrogens": "On each carbon: a number, the possible numbers, or null.",
@@ -30,7 +31,11 @@ MEANINGS = {
         "protonated_only": "A DEPT list, in which no quaternary carbon is expected.",
         "window": "The ppm range that was recorded.",
     },
-    "Filters": {"substructure": "SMILES or SMARTS.", "solvent": "Of the reference spectrum."},
+    "Filters": {
+        "substructure": "SMILES or SMARTS.",
+        "solvent": "Of the reference spectrum.",
+        "taxon": "An organism that makes the compound, or any rank above it.",
+    },
     "Hit": {"score": "From 0 to 1, with four places.", "probability": "At most 0.99, with four places."},
     "Evidence": {
         "pairs": "Query shift and reference shift.",

@@ -3,11 +3,10 @@
 import time
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import asdict, replace
 from rdkit import Chem, rdBase
 
-from search_engine.answer import Answer, Hit
+from search_engine.answer import Answer, CandidateHit, FailedCandidate, Hit
 from search_engine.errors import InputError
 from search_engine.index import build_segment
 from search_engine.prediction import CANDIDATES, check_installed
@@ -20,6 +19,10 @@ from search_engine.spectrum import Spectrum
 from search_engine.structure import describe, parse_smiles
 
 OUT_OF_TIME = "The time for this search ran out. Try it again with fewer candidates."
+NOT_RULED_OUT = (
+    "Hit 1 fits better than chance, so it is not ruled out: stray or missing peaks, or a poor prediction, can spoil "
+    "the fit of the right structure."
+)
 SAME_SKELETON = (
     "Hit 1 has a stereoisomer or tautomer among the candidates. Predicted shifts are too rough to choose between those."
 )
@@ -31,23 +34,8 @@ class Candidate(NamedTuple):
     smiles: str
 
 
-class CandidateHit(Hit, frozen=True):
-    spectra: list[Spectrum]  # with their assignments, which no library keeps
-
-
-class Failure(msgspec.Struct, frozen=True):
-    id: str
-    name: str
-    smiles: str
-    error: str
-
-
-class CandidateAnswer(Answer, frozen=True):
-    failed_candidates: list[Failure] = []
-
-
 def read_candidates(query: Query) -> list[Candidate]:
-    """Each distinct structure, or InputError if the query cannot be answered. Predicts nothing."""
+    """The candidates, or InputError if the query cannot be answered. Predicts nothing."""
     check_installed()
     if query.libraries or query.filters != Filters() or query.mode == "mixture":
         raise InputError("Candidates are ranked on their own. Leave out the libraries, filters and mixture mode.")
@@ -72,14 +60,14 @@ def _is_structure(name: str) -> bool:
         return len(name) > 3 and Chem.MolFromSmiles(split_name(name)[0]) is not None and " " not in name[:4]
 
 
-def rank_candidates(query: Query, seconds: float) -> CandidateAnswer:
+def rank_candidates(query: Query, seconds: float) -> Answer:
     """Rank `query.candidates` against `query.spectra`. No prediction is started after `seconds`."""
     deadline, predicted, failed = time.monotonic() + seconds, {}, []
     for candidate in read_candidates(query):
         late = time.monotonic() > deadline
         outcome = Outcome(candidate.smiles, error=OUT_OF_TIME) if late else try_predicting(candidate.smiles)
         if outcome.error:
-            failed.append(Failure(*candidate, outcome.error))
+            failed.append(FailedCandidate(*candidate, outcome.error))
         else:
             predicted[candidate] = outcome.spectra
     if not predicted:
@@ -87,21 +75,25 @@ def rank_candidates(query: Query, seconds: float) -> CandidateAnswer:
     return rank_predicted(query, predicted, failed)
 
 
-def rank_predicted(query: Query, predicted: dict[Candidate, list[Spectrum]], failed: list[Failure]) -> CandidateAnswer:
+def rank_predicted(query: Query, predicted: dict[Candidate, list[Spectrum]], failed: list[FailedCandidate]) -> Answer:
     segment = build_segment(_record(*each) for each in predicted.items())
     answer = search(replace(query, limit=len(predicted)), {CANDIDATES: [segment]})
     by_id = {candidate.id: candidate for candidate in predicted}
     hits: list[Hit] = [_hit(hit, by_id[hit.id], predicted[by_id[hit.id]]) for hit in answer.hits]
     unranked = [candidate for candidate in predicted if all(hit.id != candidate.id for hit in hits)]
-    failed = [*failed, *(Failure(*each, "It would give no peak in this kind of spectrum.") for each in unranked)]
+    failed = [
+        *failed,
+        *(FailedCandidate(*each, "It would give no peak in this kind of spectrum.") for each in unranked),
+    ]
     doubts = [f"{each.name} was not ranked. {each.error}" for each in failed]
     rivalled = any(hit.inchikey and hit.inchikey[:14] == hits[0].inchikey[:14] for hit in hits[1:])
     if rivalled and answer.verdict != "none":
         doubts.append(SAME_SKELETON)
+    if answer.verdict == "none" and hits and hits[0].evidence[0].log_likelihood_ratio > 0:
+        doubts.append(NOT_RULED_OUT)
     # The right one may be the candidate that failed, or the other isomer.
     verdict = "possible" if doubts and answer.verdict == "match" else answer.verdict
-    notes = doubts + [note.replace("in the libraries", "a candidate") for note in answer.notes]
-    return CandidateAnswer(verdict, answer.spectra, hits, answer.set_aside, notes, failed_candidates=failed)
+    return replace(answer, verdict=verdict, hits=hits, notes=doubts + answer.notes, failed_candidates=failed)
 
 
 def _record(candidate: Candidate, spectra: list[Spectrum]) -> Record:

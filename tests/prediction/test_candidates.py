@@ -36,7 +36,7 @@ def ask(db, client, recorded, lines):
 def test_the_right_candidate_is_named_and_its_atoms_are_shown(ask, client):
     reply = ask(IBUPROFEN, "naproxen", "ibuprofen", "aspirin", limit=1)
     assert reply["verdict"] == "match"
-    assert [(hit["id"], hit["name"], hit["predicted"]) for hit in reply["results"]][0] == ("2", "ibuprofen", True)
+    assert [reply["results"][0][fact] for fact in ("id", "name", "predicted")] == ["2", "ibuprofen", True]
     assert len(reply["results"]) == 3
     assert reply["results"][0]["inchikey"] == "HEFNNWSXXWATRW-UHFFFAOYSA-N"
     page = f"/searches/{reply['id']}"

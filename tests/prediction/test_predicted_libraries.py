@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 
 from nmr.models import Compound, Library, Search
 from nmr.references import predicting
+from nmr.references.export import export_lines
 from nmr.references.records import stored_records
 from nmr.searching import run_search
 from search_engine.index import Segment, build_segment
@@ -109,6 +110,9 @@ def test_form_api_and_command_filter_by_taxon(load, recorded, client, tmp_path, 
         assert "caffeine" not in shown
 
 
-def test_taxa_are_shown_and_exported(load, recorded, client):
+def test_taxa_are_shown_and_exported(load, recorded, client, tmp_path):
     load()
     assert "Coffea arabica L." in client.get(Compound.objects.get(name="caffeine").get_absolute_url()).text
+    (tmp_path / "export.jsonl").write_bytes(b"".join(export_lines(Library.objects.get())))
+    load(tmp_path / "export.jsonl", "--library", "copy")
+    assert Compound.objects.get(library__name="copy", name="caffeine").taxa == ["Coffea arabica L.", "Rubiaceae"]

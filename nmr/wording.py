@@ -2,8 +2,8 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from nmr.evidence import peak_rows
 from nmr import mixture_wording
+from nmr.evidence import peak_rows
 from nmr.replies import Reply
 
 MOST_NAMED = 10

@@ -50,8 +50,17 @@ def name_components(
     rest = remainder(peaks, explained, components, impurities)
     verdict: Verdict = "none" if not fits else "match" if weighed[0].probability >= SURE else "possible"
     notes, aside = _notes(query, chooser, len(fits)), peaks.set_aside + rest.set_aside
-    left = rest.unexplained, rest.spectrum, rest.impurities
-    return Answer(verdict, query.spectra, list(components), aside, notes, components, *left)
+    return Answer(
+        verdict,
+        query.spectra,
+        list(components),
+        aside,
+        notes,
+        components=components,
+        unexplained=rest.unexplained,
+        remainder=rest.spectrum,
+        impurities=rest.impurities,
+    )
 
 
 def _weigh(chooser: Chooser) -> list[Weighed]:

@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('nmr', '0007_maker_index'),
+        ("nmr", "0007_maker_index"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='compound',
-            name='taxa',
+            model_name="compound",
+            name="taxa",
             field=models.JSONField(blank=True, default=list, editable=False),
         ),
         migrations.AlterField(
-            model_name='spectrum',
-            name='predicted',
-            field=models.BooleanField(default=False, help_text='Predicted, not measured.'),
+            model_name="spectrum",
+            name="predicted",
+            field=models.BooleanField(default=False, help_text="Predicted, not measured."),
         ),
     ]

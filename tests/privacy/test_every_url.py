@@ -156,7 +156,9 @@ def secrets_in(answer, address, ids):
     text = answer.text.lower()
     for typed in re.findall(r"canary-\w+|c5h6brclfio", address.lower()):
         text = text.replace(typed, "")
-    links = [str(ids[name]) for name in ("search", "failed", "mixture", "batch", "queued") if f"{{{name}}}" not in address]
+    links = [
+        str(ids[name]) for name in ("search", "failed", "mixture", "batch", "queued") if f"{{{name}}}" not in address
+    ]
     return [secret for secret in (*SECRETS, *links) if secret in text]
 
 

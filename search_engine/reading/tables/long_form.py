@@ -37,5 +37,6 @@ def check_one_sample(table: Table) -> None:
             if len(names) > 1:
                 raise InputError(
                     f"The table holds several samples, such as “{excerpt(names[0])}” and “{excerpt(names[1])}”. "
-                    f"Send it as a batch, keep the rows of one, or delete the column “{header}” to search them together."
+                    "Send it as a batch, keep the rows of one, "
+                    f"or delete the column “{header}” to search them together."
                 )

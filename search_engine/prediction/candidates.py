@@ -104,5 +104,5 @@ def _record(candidate: Candidate, spectra: list[Spectrum]) -> Record:
 
 
 def _hit(hit: Hit, candidate: Candidate, spectra: list[Spectrum]) -> CandidateHit:
-    given = {"name": candidate.name, "inchikey": hit.inchikey.partition(" ")[0], "spectra": spectra}
-    return CandidateHit(**asdict(hit) | given)
+    named = replace(hit, name=candidate.name, inchikey=hit.inchikey.partition(" ")[0])
+    return CandidateHit(**asdict(named), spectra=spectra)

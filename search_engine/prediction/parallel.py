@@ -1,9 +1,8 @@
 """Predicting many structures on all cores."""
 
-import multiprocessing
 import os
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 
@@ -11,7 +10,7 @@ import psutil
 
 from search_engine.errors import InputError
 from search_engine.prediction.spectra import Outcome, try_predicting
-from search_engine.references.files import follow_parent
+from search_engine.processes import process_pool
 
 BYTES_PER_PROCESS = 700_000_000  # each holds torch and both models
 CRASHED = "The predictor crashed on this structure."
@@ -33,8 +32,7 @@ def _until_crash(waiting: Iterator[str], processes: int, quiet: bool = False) ->
     """Returns the structures that were under way if a process died."""
     under_way: list[str] = []
     running: set[Future[Outcome]] = set()
-    # A forked child would keep the caller's locks and database connection.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), follow_parent)
+    pool = process_pool(processes)
     try:
         while True:
             for smiles in islice(waiting, 2 * processes - len(running)):

@@ -1,12 +1,9 @@
 """Reading the records of a reference file, on all cores."""
 
-import multiprocessing
 import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -15,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from search_engine.errors import InputError
+from search_engine.processes import process_pool
 from search_engine.record import Record
 from search_engine.references.entries import Entry, split_entries
 from search_engine.references.jsonl import read_json_record
@@ -88,8 +86,7 @@ def read_in_parallel(entries: Iterable[Entry]) -> Generator[list[Reading], None,
     yield _read_batch(next(pending, []))  # a small file is done before a process could start
     processes = min(os.cpu_count() or 1, MAX_PROCESSES)
     running: deque[Future[list[Reading]]] = deque()
-    # A forked child would keep the caller's locks and database connection.
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), follow_parent) as pool:
+    with process_pool(processes) as pool:
         for batch in pending:
             running.append(pool.submit(_read_batch, batch))
             if len(running) > 2 * processes:
@@ -100,15 +97,3 @@ def read_in_parallel(entries: Iterable[Entry]) -> Generator[list[Reading], None,
 
 def _read_batch(entries: list[Entry]) -> list[Reading]:
     return [read_entry(entry) for entry in entries]
-
-
-def follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()

@@ -7,14 +7,13 @@ from typing import Any
 import msgspec
 from django.core.management.base import BaseCommand, CommandError
 
-from nmr import mixture_wording, wording
 from nmr.exports import FORMATS, best_only
-from nmr.exports.rows import hits_of
 from nmr.models.searches import Search, Status
 from nmr.narrowing import read_filters
 from nmr.preparing import prepare_home
-from nmr.replies import Reply, build_reply, verdict_of
+from nmr.replies import Reply, build_reply
 from nmr.searching import work_out
+from nmr.terminal import as_line, as_text, licences
 from search_engine.errors import InputError
 from search_engine.limits import MAX_BATCH_FILES, SEVERAL_BATCHES
 from search_engine.printable import printable
@@ -84,7 +83,7 @@ class Command(BaseCommand):
             if options["export"] or options["batch"]:
                 kept.append(best_only(reply) if options["batch"] else reply)
         if options["batch"] and not options["json"]:
-            for notice in dict.fromkeys(notice for reply in kept for notice in _licences(reply)):
+            for notice in dict.fromkeys(notice for reply in kept for notice in licences(reply)):
                 self.stdout.write(printable(notice))
         if options["export"]:
             _export(kept, options["export"])
@@ -156,78 +155,6 @@ def _shown(reply: Reply, options: dict[str, Any]) -> str:
     if options["json"]:
         return json.dumps(reply)
     if options["batch"] and reply["status"] == Status.DONE:
-        return printable(_as_line(reply))
-    text = _as_text(reply, options["limit"] or ROWS_SHOWN, options["pairs"])
+        return printable(as_line(reply))
+    text = as_text(reply, options["limit"] or ROWS_SHOWN, options["pairs"])
     return text.rstrip() if options["batch"] else text
-
-
-def _as_line(reply: Reply) -> str:
-    hits = (f": {_named(hit)}, {wording.percentage(hit['probability'])}" for hit in hits_of(best_only(reply)))
-    return " ".join(
-        [f"{reply['label']}: {verdict_of(reply)}{''.join(hits)}.", *reply["notes"], *mixture_wording.impurities(reply)]
-    )
-
-
-def _licences(reply: Reply) -> list[str]:
-    return [f"{library['name']}: {library['licence']}" for library in reply.get("libraries", ()) if library["licence"]]
-
-
-def _as_text(reply: Reply, rows: int, all_pairs: bool) -> str:
-    if reply["status"] == Status.FAILED:
-        lines = [f"{reply['label']}: failed. {reply['error']}"]
-    elif "components" in reply:
-        lines = [f"{reply['label']}: {mixture_wording.heading(reply)}", *_remarks(reply)]
-        lines += [*_as_components(reply, all_pairs), *_licences(reply)]
-    else:
-        kinds = " and ".join(spectrum["kind"] for spectrum in reply["query"]["spectra"])
-        lines = [f"{reply['label']} ({kinds}): {verdict_of(reply)}", *_remarks(reply)]
-        if reply["results"]:
-            heading = "Nearest compounds, not matches" if reply["verdict"] == "none" else "Compound"
-            lines.append(f"Rank   Score  Probability  {heading}")
-        for hit in reply["results"][:rows]:
-            lines += [_as_row(hit), *_as_evidence(hit, with_pairs=hit["rank"] == 1 or all_pairs)]
-        lines += _licences(reply)
-    return "".join(printable(line) + "\n" for line in lines) + "\n"
-
-
-def _as_components(reply: Reply, with_pairs: bool) -> Iterator[str]:
-    if reply["components"]:
-        yield " No.   Score  Probability  Component"
-    for each in reply["components"]:
-        yield from (_as_row(each), *_as_evidence(each, with_pairs))
-        yield from (
-            f"      {line}" for line in mixture_wording.component_lines(each, mixture_wording.has_amounts(reply))
-        )
-    yield f"Unexplained: {mixture_wording.positions(reply['unexplained']) or 'none'}"
-
-
-def _remarks(reply: Reply) -> Iterator[str]:
-    yield wording.advice(reply)
-    yield from reply["notes"]
-    yield from mixture_wording.impurities(reply)
-    if narrowing := wording.narrowing(reply["query"]):
-        yield f"Narrowed to: {narrowing}"
-    for origin in reply["reading"]["spectra"]:
-        if remarks := wording.treatment(origin):
-            yield f"{wording.provenance(origin)}: {' '.join(remarks)}"
-    yield from (f"Not used: {line}" for line in wording.not_used(reply["reading"]))
-    for peaks in reply["set_aside"]:
-        yield f"Set aside ({peaks['nucleus']}): {', '.join(map(str, peaks['shifts']))} ppm: {peaks['reason']}"
-
-
-def _as_evidence(hit: Reply, with_pairs: bool) -> Iterator[str]:
-    for evidence in hit["evidence"]:
-        yield f"      {wording.fit(evidence)}"
-        if with_pairs:
-            pairs = wording.pairing(evidence)
-            yield f"      yours/reference: {pairs}"
-
-
-def _as_row(hit: Reply) -> str:
-    return f"{hit['rank']:>4}  {hit['score']}  {wording.percentage(hit['probability']):>11}  {_named(hit)}"
-
-
-def _named(hit: Reply) -> str:
-    name = hit["name"] or hit["smiles"] or "unnamed"
-    origin = f"{hit['library']} {hit['id']}" + ", predicted" * hit["predicted"]
-    return f"{name} ({origin})"

@@ -34,7 +34,14 @@ class Row:
         return (self.reference or 0) + self.offset if self.query is None else self.query
 
     @property
+    def difference(self) -> float | None:
+        if self.query is None or self.reference is None:
+            return None
+        return round(self.query - self.reference, PLACES[self.nucleus])
+
+    @property
     def deviation(self) -> float | None:
+        """What is left of the difference after the referencing offset."""
         if self.query is None or self.reference is None:
             return None
         return round(self.query - self.reference - self.offset, PLACES[self.nucleus])
@@ -58,6 +65,10 @@ class Row:
     def remark(self) -> str:
         unpaired = {"missing": "reference only", "extra": "yours only", "removed": self.excuse}
         return unpaired.get(self.grade, self.grade)
+
+    @property
+    def difference_text(self) -> str:
+        return _signed(self.difference, self.nucleus)
 
     @property
     def deviation_text(self) -> str:

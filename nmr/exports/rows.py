@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import NamedTuple
 
+from nmr.evidence import Protons, peak_rows
 from nmr.exports.provenance import FIELDS, provenance
 from nmr.mixture_wording import impurities
 from nmr.replies import Reply
@@ -22,14 +22,8 @@ HIT_COLUMNS = (
 PEAK_COLUMNS = (
     *("Sample", "Rank", "Name", "Nucleus", "Library", "Record"),
     *("δ sample (ppm)", "δ reference (ppm)", "Δδ (ppm)", "Δδ after offset (ppm)"),
+    *("Attached δH sample (ppm)", "Attached δH reference (ppm)"),
 )
-
-
-class PeakRow(NamedTuple):
-    sample: float | None
-    reference: float | None
-    difference: float | None = None
-    corrected: float | None = None  # after the referencing offset
 
 
 def hits_of(reply: Reply) -> list[Reply]:
@@ -84,20 +78,15 @@ def _hit_cells(reply: Reply, hit: Reply) -> Row:
     return cells
 
 
-def compared_peaks(evidence: Reply) -> list[PeakRow]:
-    """The δ comparison table, from high shift to low as a paper prints it, with the unmatched peaks of both sides."""
-    offset = evidence["offset"]
-    rows = [
-        (ours, PeakRow(ours, theirs, round(ours - theirs, 4), round(ours - theirs - offset, 4)))
-        for ours, theirs in evidence["pairs"]
-    ]
-    rows += [(ours, PeakRow(ours, None)) for ours in evidence["unpaired_query"]]
-    rows += [(theirs + offset, PeakRow(None, theirs)) for theirs in evidence["unpaired_reference"]]
-    return [row for _, row in sorted(rows, key=lambda placed: -placed[0])]
-
-
-def peak_rows(reply: Reply) -> Iterator[tuple[Cell, ...]]:
+def comparison_rows(reply: Reply) -> Iterator[tuple[Cell, ...]]:
+    """The δ comparison of every hit, with the unmatched peaks of both sides."""
     for hit in hits_of(reply):
         for each in hit["evidence"]:
             about = (reply.get("label"), hit["rank"], hit["name"], each["nucleus"], each["library"], each["id"])
-            yield from ((*about, *peak) for peak in compared_peaks(each))
+            for row in peak_rows(each, []):
+                protons = map(_proton_cell, (row.query_protons, row.reference_protons))
+                yield (*about, row.query, row.reference, row.difference, row.deviation, *protons)
+
+
+def _proton_cell(protons: Protons) -> Cell:
+    return protons[0] if len(protons) == 1 else "; ".join(map(str, protons)) or None

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from nmr.exports.rows import HIT_COLUMNS, PEAK_COLUMNS, Cell, hit_rows, peak_rows
+from nmr.exports.rows import HIT_COLUMNS, PEAK_COLUMNS, Cell, comparison_rows, hit_rows
 from nmr.replies import Reply
 from search_engine.printable import printable
 
@@ -33,7 +33,7 @@ def as_xlsx(replies: Sequence[Reply]) -> bytes:
 
     book = Workbook(write_only=True)
     _add_sheet(book, "Hits", HIT_COLUMNS, (row.values() for reply in replies for row in hit_rows(reply)))
-    _add_sheet(book, "Peaks", PEAK_COLUMNS, (row for reply in replies for row in peak_rows(reply)))
+    _add_sheet(book, "Peaks", PEAK_COLUMNS, (row for reply in replies for row in comparison_rows(reply)))
     book.save(file := io.BytesIO())
     return file.getvalue()
 

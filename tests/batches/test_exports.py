@@ -71,6 +71,15 @@ def test_the_comparison_has_the_unmatched_peaks_of_both_sides(client):
     assert "<td>–</td><td>21.04</td>" in report
 
 
+def test_the_comparison_of_an_hsqc_has_its_protons(client):
+    spectrum = {"kind": "HSQC", "shifts": [[1.26, 14.19], [2.05, 21.04], [4.15, 60.49]], "solvent": "CDCl3"}
+    search_id = search(client, spectra=[spectrum], filters={"formula": "C4H8O2"}, limit=1)
+    book = load_workbook(io.BytesIO(client.get(f"/searches/{search_id}/export.xlsx").content))
+    carbons = [(row[6], row[10]) for row in book["Peaks"].values if row[3] == "13C"]
+    assert carbons == [(60.49, 4.15), (21.04, 2.05), (14.19, 1.26)]
+    assert "<td>+0.00</td><td>4.15</td>" in client.get(f"/searches/{search_id}/report?hit=1").text
+
+
 def test_nothing_is_claimed_without_a_match(client):
     address = f"/searches/{search(client, text=UNKNOWN)}"
     assert {row["Standing"] for row in rows_in(client.get(f"{address}/export.csv"), "csv")} == {"not a match"}

@@ -69,4 +69,4 @@ def test_a_server_without_threads_is_not_held_for_long(client, monkeypatch):
     start = time.monotonic()
     response = client.get(f"/api/v1/searches/{submit(Query(text='30.1')).id}?wait=60", **{"wsgi.multiprocess": False})
     assert (response.json()["status"], response["Retry-After"]) == ("queued", "1")
-    assert time.monotonic() - start < 5
+    assert time.monotonic() - start < waiting.PROCESS_WAIT_SECONDS

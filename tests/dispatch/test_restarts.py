@@ -4,13 +4,12 @@ import json
 import os
 import signal
 import sqlite3
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from statistics import median
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
-from nmr.waiting import LOOK_SECONDS
 from tests.sites import ETHYL_ACETATE, eventually, running
 
 SLOW = {"spectra": [{"kind": "13C", "shifts": [n * 1.3 for n in range(5, 150)]}], "limit": 500}
@@ -69,23 +68,25 @@ def test_searches_survive_a_reload_and_a_kill_of_everything(tmp_path, monkeypatc
     assert sql(tmp_path, "SELECT 1 FROM nmr_search WHERE attempts > 1")
 
 
-def test_waiting_clients_are_woken_at_once_and_cannot_use_up_the_server(tmp_path):
+def test_a_message_wakes_a_waiting_client(tmp_path):
+    """This server does not look in the table during a wait, so a client that is not woken times out."""
+    never_looking = "from nmr import waiting; waiting.LOOK_SECONDS = waiting.MAX_WAIT_SECONDS = 600"
+    code = f"import django; django.setup(); {never_looking}; from nmrsite.command import main; main()"
+    with running(tmp_path, [sys.executable, "-c", code, "serve", "--port", "{port}", "--workers", "1"]) as site:
+        for _ in range(9):
+            assert ask(site, f"/api/v1/searches/{site.submit(**SLOW)['id']}?wait=600")["status"] == "done"
+
+
+def test_waiting_clients_cannot_use_up_the_server(tmp_path):
     crowd = 100
     with running(tmp_path) as site, ThreadPoolExecutor(crowd) as clients:
-        times = []
-        for _ in range(9):
-            start = time.monotonic()
-            assert site.best_name(ETHYL_ACETATE) == "ethyl acetate"
-            times.append(time.monotonic() - start)
-        assert median(times) < LOOK_SECONDS
-
         stuck = site.submit(text=ETHYL_ACETATE)
         site.reply(stuck)
         sql(tmp_path, "UPDATE nmr_search SET status = 'running', started = NULL, lease_expires = NULL")
         url = f"/api/v1/searches/{stuck['id']}"
         waits = [clients.submit(ask, site, f"{url}?wait=60") for _ in range(crowd)]
-        eventually(lambda: sum(wait.done() for wait in waits) == crowd - 64, 20)
+        eventually(lambda: sum(wait.done() for wait in waits) == crowd - 64)
         assert is_healthy(site)
         assert site.best_name(ETHYL_ACETATE) == "ethyl acetate"
-        urlopen(f"{site.url}{url}/cancel", b"").close()
-        assert sum(wait.result(10)["status"] == "failed" for wait in waits) == 64
+        urlopen(Request(f"{site.url}{url}/cancel", b"", {"X-Delete-Token": stuck["delete_token"]})).close()
+        assert sum(wait.result(60)["status"] == "failed" for wait in waits) == 64

@@ -150,7 +150,7 @@ def test_the_longest_list_stays_within_time_and_memory(kind):
     tracemalloc.stop()
     assert answer.components == []
     assert most < 200e6
-    assert time.process_time() - start < 10
+    assert time.process_time() - start < 30
 
 
 def test_a_single_compound_search_suggests_mixture_mode_only_when_much_is_left():

@@ -216,7 +216,7 @@ def test_hostile_text_takes_little_time(unit):
     looks_like_journal(unit * (1_000_000 // len(unit)))
     with contextlib.suppress(InputError):
         read_journal(unit * (MAX_CHARACTERS // len(unit)))
-    assert time.process_time() - start < 2
+    assert time.process_time() - start < 10  # of CPU; backtracking would take hours
 
 
 PIECES = [*PARAGRAPH.split(" "), *"()[]{},;.-/×\n δ0٣²", "δH", "δC", "DEPT-90", "0C", "999H", "and", "HSQC", "0 MHz"]

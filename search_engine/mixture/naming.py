@@ -19,7 +19,11 @@ from search_engine.scoring.shortlist import Source
 
 # The model overstates its case, since the true compound may be absent or badly recorded. These turn its log odds
 # into the rate at which components prove right; benchmarks/mixtures.py reports that rate.
-SLOPE, EVEN_ODDS = 0.45, 2.8
+SLOPE, EVEN_ODDS = 0.45, 4.2
+SUREST = 0.98
+SUREST_IN_A_CROWD = 0.85  # among hundreds of cross peaks, noise and sugars imitate whole compounds
+CROWD = 200  # peaks
+WORTH_NAMING = 2.8  # nats
 CHANCE_FIT = 5.0  # nats that some compound earns now and then from part of a random list
 CLOSE = 5.0  # nats within which a rival is listed
 MAX_ALTERNATIVES = 5
@@ -29,12 +33,13 @@ class Weighed(NamedTuple):
     fit: Fit
     gain: float  # what the set loses without it
     rivals: list[Option]
+    ceiling: float
 
     @property
     def probability(self) -> float:
         others = [rival.gain for rival in self.rivals if skeleton(rival.fit) != skeleton(self.fit)]
         margin = self.gain - float(np.logaddexp.reduce([0.0, *others]))
-        return min(0.5 + math.tanh(SLOPE * (margin - EVEN_ODDS) / 2) / 2, 0.99)
+        return min(0.5 + math.tanh(SLOPE * (margin - EVEN_ODDS) / 2) / 2, self.ceiling)
 
 
 def name_components(
@@ -67,14 +72,15 @@ def _weigh(chooser: Chooser) -> list[Weighed]:
     fits, weighed = chooser.choose(), []
     if len(fits) == 1 and chooser.log_probability(fits) < CHANCE_FIT and chooser.free(fits).any():
         return []
+    ceiling = SUREST_IN_A_CROWD if len(chooser.peaks) > CROWD else SUREST
     for fit in fits:
         others = [other for other in fits if other is not fit]
         gain = chooser.gains(others, [fit])[0].gain
-        if gain >= EVEN_ODDS:
+        if gain >= WORTH_NAMING:
             # A rival wants the same peaks. Any other option would be one more component.
             rivals = [each for each in chooser.replacements(others) if not set(each.fit.peaks).isdisjoint(fit.peaks)]
             best = {each.fit.identity: each for each in reversed(rivals) if each.fit.identity != fit.identity}
-            weighed.append(Weighed(fit, gain, sorted(best.values(), key=lambda each: -each.gain)))
+            weighed.append(Weighed(fit, gain, sorted(best.values(), key=lambda each: -each.gain), ceiling))
     return weighed
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nmr.background import start_command
 from nmr.models import Library
 from nmr.models.references import MAX_EDITS
-from nmr.references.index_files import existing_index
+from nmr.references.index_files import existing_index, index_stamp
 from nmr.references.records import stored_records
 from nmr.references.searching import with_edits
 from search_engine.index import Segment, build_segment
@@ -30,7 +30,7 @@ _lock = threading.Lock()
 
 
 def segments_of(library: Library) -> list[Segment]:
-    state = (library.generation, library.version)
+    state = (library.generation, library.version, index_stamp(library))
     held = _held.get(library.pk)
     if held is None or held.state != state:
         held = _Held(state, _open(library))

@@ -10,7 +10,7 @@ from nmr.erasing import flush_deleted
 from nmr.jobs import database, retention
 from nmr.jobs.signals import daily, hourly, weekly
 from nmr.models import Batch, QueueMessage, Result, Search, Upload
-from nmr.references.index_files import remove_superseded
+from nmr.references.index_files import remove_damaged, remove_superseded
 from nmr.references.staging import remove_abandoned
 from nmr.throttling import forget_expired
 
@@ -18,6 +18,11 @@ from nmr.throttling import forget_expired
 @receiver(hourly)
 def old_index_files(**kwargs: object) -> str:
     return f"{remove_superseded()} removed"
+
+
+@receiver(hourly)
+def damaged_index_files(**kwargs: object) -> str:
+    return f"{remove_damaged()} removed"
 
 
 @receiver(hourly)

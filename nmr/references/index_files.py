@@ -1,5 +1,6 @@
 """The index on disk: one immutable file for each library, named by its generation."""
 
+import logging
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,11 @@ from filelock import BaseFileLock, FileLock, Timeout
 from nmr.models import Library
 from nmr.references.records import stored_records
 from search_engine.index import FORMAT, DamagedIndexError, Segment, build_segment
-from search_engine.index.storage import DRAFT_PREFIX
+from search_engine.index.storage import DRAFT_PREFIX, map_arrays
+
+logger = logging.getLogger(__name__)
+
+Stamp = tuple[int, int, int] | None
 
 
 def home_folder(name: str) -> Path:
@@ -21,6 +26,14 @@ def home_folder(name: str) -> Path:
 
 def index_path(library: Library) -> Path:
     return home_folder("index") / f"{library.pk}-{library.generation.hex}-{FORMAT}.index"
+
+
+def index_stamp(library: Library) -> Stamp:
+    """Changes when the file is written to or removed. A memory map shows such writes, so it must then be given up."""
+    with suppress(FileNotFoundError):
+        state = index_path(library).stat()
+        return state.st_ino, state.st_size, state.st_mtime_ns
+    return None
 
 
 def build_lock(library: Library) -> BaseFileLock:
@@ -42,8 +55,30 @@ def open_index(library: Library, *, wait: bool = True) -> Segment:
 def existing_index(library: Library) -> Segment | None:
     try:
         return Segment.open(index_path(library))
-    except (FileNotFoundError, DamagedIndexError):
+    except FileNotFoundError:
         return None
+    except DamagedIndexError as error:
+        _discard(index_path(library), error)
+        return None
+
+
+def remove_damaged() -> int:
+    """Read every file through, which finds the damage that a failing disk does without a write."""
+    removed = 0
+    for path in home_folder("index").glob(f"*-{FORMAT}.index"):
+        try:
+            with suppress(FileNotFoundError):
+                map_arrays(path, thorough=True)
+        except DamagedIndexError as error:
+            _discard(path, error)
+            removed += 1
+    return removed
+
+
+def _discard(path: Path, error: DamagedIndexError) -> None:
+    logger.warning("%s It is built again from the database.", error)
+    with suppress(OSError):
+        path.unlink()
 
 
 def _build(library: Library) -> Segment:
@@ -52,8 +87,12 @@ def _build(library: Library) -> Segment:
     if (seen := edited.first()) is None:
         return segment  # superseded while it was being built: good for one search, but not to keep
     # The file holds these edits. A database restored from a backup may not, so they stay marked as edited.
-    with _writing_lock():
-        segment.save(index_path(library), note={"edited": seen})
+    try:
+        with _writing_lock():
+            segment.save(index_path(library), note={"edited": seen})
+    except OSError as error:  # such as a full disk
+        logger.warning("The index of “%s” could not be saved, and is kept in memory: %s", library.name, error)
+        segment.note["edited"] = seen
     remove_superseded()
     saved = existing_index(library)
     return segment if saved is None else saved

@@ -6,7 +6,7 @@ import msgspec
 from filelock import Timeout
 
 from nmr.models import Library
-from nmr.references.index_files import open_index
+from nmr.references.index_files import Stamp, index_stamp, open_index
 from nmr.references.records import stored_records
 from nmr.references.starter import common_impurities
 from search_engine.answer import Answer
@@ -29,6 +29,7 @@ class _Index(NamedTuple):
     library: Library  # the row as it was when `segments` were made
     file: Segment
     segments: list[Segment]
+    stamp: Stamp
 
 
 _open_indexes: dict[int, _Index] = {}  # of this process, by library
@@ -70,6 +71,8 @@ def _choose(libraries: list[Library], names: list[str] | None) -> list[Library]:
 
 def _current_index(library: Library) -> _Index:
     held = _open_indexes.get(library.pk)
+    if held and held.library.generation == library.generation and held.stamp != index_stamp(library):
+        held = None  # it may be damaged
     if held and held.library.generation == library.generation:
         if (held.library.version, held.library.edited) == (library.version, library.edited):
             return held
@@ -80,7 +83,7 @@ def _current_index(library: Library) -> _Index:
         except Timeout:
             assert held
             return held  # the library as it was a moment ago is better than a wait for the rebuild
-    index = _open_indexes[library.pk] = _Index(library, file, with_edits(file, library))
+    index = _open_indexes[library.pk] = _Index(library, file, with_edits(file, library), index_stamp(library))
     return index
 
 

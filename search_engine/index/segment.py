@@ -15,7 +15,7 @@ from search_engine.lines import NUCLEI, Nucleus
 from search_engine.solvents import SOLVENTS
 from search_engine.taxa import taxon_key
 
-FORMAT = 6  # raise it when a column or the screen's table changes, so that old files are built again
+FORMAT = 7  # raise it when a column or the screen's table changes, so that old files are built again
 SOLVENT_CODES: list[str | None] = [None, *SOLVENTS]
 
 

@@ -64,6 +64,8 @@ DAMAGE = {
     "too long": lambda data: data + b"\0",
     "zeroed": lambda data: bytes(len(data)),
     "another file": lambda data: b"not an index at all",
+    "one bit in the middle": lambda data: data[:50_000] + bytes([data[50_000] ^ 1]) + data[50_001:],
+    "another type": lambda data: data.replace(b"<f4", b"<i4"),
     "lost column": lambda data: data.replace(b"13C.shift", b"13C.shaft"),
 }
 

@@ -84,7 +84,7 @@ def delete_token(made: Made) -> str:
 
 
 def may_delete(request: HttpRequest, made: Made) -> bool:
-    """Only its maker may. The link is not enough."""
+    """Only its maker may cancel or delete it. The link is not enough."""
     if made.user_id is not None:
         return made.user_id == request.user.pk
     if token := request.headers.get("X-Delete-Token"):

@@ -11,7 +11,7 @@ from django.core.exceptions import SuspiciousOperation
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from nmr.access import delete_token, if_visible, own_search, search_for, submit_for
+from nmr.access import delete_token, if_visible, may_delete, own_search, search_for, submit_for
 from nmr.erasing import erase
 from nmr.forms import check_submission, read_uploads
 from nmr.leases import cancel
@@ -27,6 +27,8 @@ from search_engine.query import Query
 from search_engine.reading import Upload
 
 View = Callable[..., HttpResponse]
+
+NOT_THE_MAKER = "Only its maker can cancel or delete a search: send their token, or the search's X-Delete-Token."
 
 
 def _error(message: str, status: int, **headers: str) -> JsonResponse:
@@ -103,7 +105,7 @@ def get_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
 
 def _delete_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
     if own_search(request, search_id) is None:
-        return _error("Only its maker can delete a search: send their token, or the search's X-Delete-Token.", 403)
+        return _error(NOT_THE_MAKER, 403)
     erase(Search.objects.filter(id=search_id))
     wake(search_id)
     return HttpResponse(status=204)
@@ -111,7 +113,9 @@ def _delete_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
 
 @endpoint("POST")
 def cancel_search(request: HttpRequest, search_id: UUID) -> JsonResponse:
-    cancel(Search.objects.filter(id=search_for(request, search_id).id))
+    if not may_delete(request, search_for(request, search_id)):
+        return _error(NOT_THE_MAKER, 403)
+    cancel(Search.objects.filter(id=search_id))
     wake(search_id)
     search = search_for(request, search_id)
     if not search.cancelled:

@@ -13,7 +13,7 @@ from django.shortcuts import get_list_or_404, get_object_or_404, redirect, rende
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from nmr.access import libraries_for, search_for, submit_for
+from nmr.access import libraries_for, may_delete, search_for, submit_for
 from nmr.editing import edited_query, rows_of
 from nmr.examples import EXAMPLES
 from nmr.forms import FilterForm, SearchForm
@@ -93,6 +93,9 @@ def search_again(request: HttpRequest, search_id: UUID) -> HttpResponse:
 @require_POST
 def cancel_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
     search = search_for(request, search_id)
+    if not may_delete(request, search):
+        context = {"title": "Not your search", "message": "Only whoever sent this search may cancel it."}
+        return render(request, "nmr/problem.html", context, status=403)
     cancel(Search.objects.filter(id=search.id))
     return redirect(search)
 

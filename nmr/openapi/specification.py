@@ -91,7 +91,7 @@ def _searches() -> Iterator[Call]:
     )
     yield Call("getSearch", "GET /searches/{id}", "Get the reply", reply, (400, 404), [_wait(MAX_WAIT_SECONDS)])
     yield Call("deleteSearch", "DELETE /searches/{id}", "Delete a search", GONE, (403, 404), [DELETE_TOKEN])
-    yield Call("cancelSearch", "POST /searches/{id}/cancel", "Cancel a search", reply, (404, 409))
+    yield Call("cancelSearch", "POST /searches/{id}/cancel", "Cancel a search", reply, (403, 404, 409), [DELETE_TOKEN])
     export = {200: _export("Every hit, with the libraries, parameters, program and licence notices.", ref("Reply"))}
     yield Call("exportSearch", "GET /searches/{id}/export.{format}", "Export a search that is done", export, [404])
 

@@ -74,7 +74,7 @@ def test_real_replies_of_every_call_fit_the_document(client, starter, capsys):
         {"text": TOLUENE, "libraries": ["absent"]},
     ]
     made = [call(202, "POST /searches", query) for query in [*queries, queries[0]]]
-    call(200, "POST /searches/{id}/cancel", id=made[-1]["id"])
+    call(200, "POST /searches/{id}/cancel", id=made[-1]["id"], headers={"X-Delete-Token": made[-1]["delete_token"]})
     batch, cancelled = (call(202, "POST /batches", queries) for _ in range(2))
     call(200, "POST /batches/{id}/cancel", id=cancelled["id"], headers={"X-Delete-Token": cancelled["delete_token"]})
     work()

@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 
 from nmr import leases, searching
+from nmr.access import delete_token
 from nmr.leases import cancel, claim, release, renew, requeue_expired, retry, waiting_line
 from nmr.models import Result, Search
 from nmr.models.searches import Priority
@@ -123,16 +124,20 @@ def test_a_full_queue_says_when_to_come_back_and_keeps_room_for_a_person(client,
 def test_cancel_through_the_api(client, starter):
     waiting, done = submit(QUERY), submit(QUERY)
     run_search(done.id)
+    mine, other = ({"X-Delete-Token": delete_token(search)} for search in (waiting, done))
+    assert [client.post(f"{URL}/{waiting.id}/cancel", headers=each).status_code for each in ({}, other)] == [403, 403]
     for _ in range(2):
-        reply = client.post(f"{URL}/{waiting.id}/cancel").json()
+        reply = client.post(f"{URL}/{waiting.id}/cancel", headers=mine).json()
         assert (reply["status"], reply["cancelled"]) == ("failed", True)
-    assert client.post(f"{URL}/{done.id}/cancel").status_code == 409
+    assert client.post(f"{URL}/{done.id}/cancel", headers=other).status_code == 409
     assert client.get(f"{URL}/{done.id}").json()["status"] == "done"
     assert claim(waiting.id) is None
 
 
 def test_cancel_on_the_page(client):
-    url = submit(QUERY).get_absolute_url()
+    url, stranger = client.post("/", {"text": QUERY.text}).url, type(client)()
+    assert "/cancel" not in stranger.get(url).text
+    assert stranger.post(f"{url}/cancel").status_code == 403
     assert f'action="{url}/cancel"' in client.get(url).text
     assert client.get(f"{url}/cancel").status_code == 405
     assert "The search was cancelled" in client.post(f"{url}/cancel", follow=True).text

@@ -7,6 +7,7 @@ from uuid import UUID
 import msgspec
 from django import forms
 from django.contrib.auth.decorators import login_required, permission_required
+from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -49,13 +50,15 @@ class SampleForm(forms.Form):
 
 
 def _destinations(request: HttpRequest) -> list[tuple[str, str]]:
-    """Private libraries come first, so that unpublished spectra are not made public by default."""
+    """Only a private library is ever preselected, so that unpublished spectra are not made public by default."""
     own = libraries_for(request.user).filter(enabled=True).exclude(name__in=NOT_THE_LABS).select_related("group")
     libraries = list(own.exclude(licence__contains=nmrshiftdb2.LICENCE))
-    if not Library.objects.filter(name=OWN_LIBRARY).exists():
-        libraries.append(Library(name=OWN_LIBRARY))
+    strangers = Group.objects.filter(name=OWN_LIBRARY).exclude(user=request.user.pk)
+    if not Library.objects.filter(name=OWN_LIBRARY).exists() and not strangers.exists():
+        libraries.append(Library(name=OWN_LIBRARY, private=True, group=Group(name=OWN_LIBRARY)))
     libraries.sort(key=lambda library: (not library.private, library.name != OWN_LIBRARY))
-    return [(library.name, f"{library.name} (seen by {_audience(library)})") for library in libraries]
+    choices = [(library.name, f"{library.name} (seen by {_audience(library)})") for library in libraries]
+    return [("", "Choose a library"), *choices] if libraries and not libraries[0].private else choices
 
 
 def _audience(library: Library) -> str:
@@ -80,7 +83,7 @@ def add_to_library(request: HttpRequest, search_id: UUID) -> HttpResponse:
         try:
             record, remarks = _record(search, form.cleaned_data)
             if "add" in posted and form.cleaned_data["checked"] == record.smiles:
-                return redirect(_store(record, form.cleaned_data["library"]))
+                return redirect(_store(request, record, form.cleaned_data["library"]))
             posted["checked"] = record.smiles
             context |= _preview(record, remarks)
         except InputError as error:
@@ -115,11 +118,18 @@ def _preview(record: Record, remarks: list[str]) -> dict[str, Any]:
 
 
 @transaction.atomic
-def _store(record: Record, library_name: str) -> Compound:
+def _store(request: HttpRequest, record: Record, library_name: str) -> Compound:
     """Row by row, as an edit, so that no index is built here. The id is a digest: sending twice adds one record."""
-    library, _ = Library.objects.get_or_create(name=library_name)
+    library = Library.objects.filter(name=library_name).first() or _new_private_library(request, library_name)
     facts = {"name": record.name, "smiles": record.smiles, "source": record.source}
     compound, is_new = Compound.objects.get_or_create(library=library, record_id=record.id, defaults=facts)
     for spectrum in record.spectra if is_new else ():
         Spectrum.from_engine(spectrum, compound=compound).save()
     return compound
+
+
+def _new_private_library(request: HttpRequest, name: str) -> Library:
+    group, is_new = Group.objects.get_or_create(name=name)
+    if is_new:
+        group.user_set.set(User.objects.filter(username=request.user.get_username()))
+    return Library.objects.create(name=name, group=group)

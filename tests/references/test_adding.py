@@ -44,7 +44,22 @@ def test_adding_needs_the_permission(address, client, django_user_model):
 def test_ones_own_private_library_is_offered_first_and_anothers_never(address, chemist, client):
     Library.objects.create(name="ours", group=chemist.groups.create(name="a"))
     Library.objects.create(name="theirs", group=Group.objects.create(name="b"))
-    assert [name for name, _ in client.get(address).context["form"].fields["library"].choices] == ["ours", "lab"]
+    assert [name for name, _ in client.get(address).context["form"].fields["library"].choices] == ["lab", "ours"]
+
+
+def test_a_sample_is_not_made_public_by_default(address, chemist, client):
+    client.post(address, SAMPLE | {"add": "", "checked": SAMPLE["smiles"]})
+    page = Compound.objects.get(library__name="lab").get_absolute_url()
+    assert (client.get(page).status_code, type(client)().get(page).status_code) == (200, 404)
+    Library.objects.update(private=False, group=None)
+    assert [name for name, _ in client.get(address).context["form"].fields["library"].choices] == ["", "lab"]
+
+
+def test_adding_does_not_let_one_into_an_existing_group(address, chemist, client):
+    Group.objects.create(name="lab")
+    client.post(address, SAMPLE | {"add": "", "checked": SAMPLE["smiles"]})
+    assert not chemist.groups.exists()
+    assert not Library.objects.filter(name="lab").exists()
 
 
 def test_a_wrong_structure_is_pointed_out(address, chemist, client):

@@ -33,6 +33,8 @@ def shifts(samples):
         "sample,shift 1,shift 2,shift 3\na,14.2,21.0,171.4\nb,25.6,68.0,",
         "sample,ppm,intensity\na,14.2,5\nb,25.6,9\na,21.0,4\na,171.4,2\nb,68.0,9",
         "sample;ppm\na;14,2\n;21,0\n;171,4\nb;25,6\n;68,0",
+        "sample,13C,mg\na,14.2 21.0 171.4,5\nb,25.6 68.0,7\nTotal,,12",
+        "no.,sample,ppm\n1,a,14.2\n2,a,21.0\n3,a,171.4\n4,b,25.6\n5,b,68.0\nTOTAL:,,300.2\n,Mean,60.04",
         "id,ppm\na,14.2\na,21.0\na,171.4\nb,25.6\nb,68.0",
     ],
 )

@@ -24,6 +24,7 @@ HEADER_WITHIN = 30  # lines
 _NAMES_SAMPLES = re.compile(r"(?:sample|compound|substance|molecule)s?[ _-]*(?:name|id|no\.?|number|code|#)?", re.I)
 _MAY_NAME_PEAKS = re.compile(r"name|id", re.I)
 _HOLDS_TEXT = re.compile(r"text|data|peaks|spectr(?:um|a)|nmr(?: data)?|hsqc", re.I)
+_SUMMARY = re.compile(r"(?:(?:grand |sub-?)?totals?|sum|mean|average|median|count|std\.? ?dev\.?)\s*:?", re.I)
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+|,\d+(?![.\d]))?(?![\w.])")
 _OTHER_FORMAT = re.compile(rb"(\xef\xbb\xbf)?\s*(##[A-Z]|[{<]|JEOL\.NMR|%PDF)")
 
@@ -74,8 +75,15 @@ def _samples(rows: list[Row]) -> list[Sample]:
             header.pop()
         if (column := _name_column(header)) is not None:
             body = [each for each in rows[place + 1 :] if each.text != row.text and not each.text.startswith("# ")]
+            body = [each for each in body if not _is_summary(each, column)]
             return _Table(header, column, body).samples()
     return []
+
+
+def _is_summary(row: Row, name_column: int) -> bool:
+    """A spreadsheet's "Total" line. One that holds a list of shifts is a sample of that name."""
+    label = row.cell(name_column) or next(filter(None, row.cells), "")
+    return bool(_SUMMARY.fullmatch(label)) and all(len(_NUMBER.findall(cell)) < 2 for cell in row.cells)
 
 
 class _Table:

@@ -68,7 +68,7 @@ class Errand:
         self.reply = _until_answered(finished) if self.search else {}
 
     def outcome(self) -> Json:
-        return {name: value for name, value in self.reply.items() if name not in ("id", "label")}
+        return {name: value for name, value in self.reply.items() if name not in ("id", "label", "searched")}
 
 
 def _until_answered(ask: Callable[[], Json]) -> Json:

@@ -48,7 +48,8 @@ def assert_all_finish_alike(site, searches):
     replies = [site.reply(search) for search in searches]
     undisturbed = site.reply(site.submit(**SLOW))
     assert undisturbed["results"]
-    assert all(reply | {"id": ""} == undisturbed | {"id": ""} for reply in replies)
+    own = {"id": "", "searched": ""}
+    assert all(reply | own == undisturbed | own for reply in replies)
 
 
 def test_searches_survive_a_reload_and_a_kill_of_everything(tmp_path, monkeypatch):

@@ -30,7 +30,7 @@ def test_api_and_command_line_give_the_same_reply(client, starter, tmp_path):
 
     (tmp_path / "query.json").write_text(json.dumps(query))
     call_command("search", "--json", tmp_path / "query.json", stdout=(output := StringIO()))
-    assert json.loads(output.getvalue()) | {"id": reply["id"], "reading": reply["reading"]} == reply
+    assert json.loads(output.getvalue()) | {name: reply[name] for name in ("id", "reading", "searched")} == reply
 
 
 def test_the_command_line_answers_every_query_in_order(starter, tmp_path):

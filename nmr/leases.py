@@ -27,11 +27,6 @@ MAX_RESTARTS = 10  # restarts are seldom a search's fault, but one that brings t
 _in_hand: dict[UUID, Search] = {}  # what this process is working on
 
 
-def waiting_line() -> QuerySet[Search]:
-    """The queued searches, in the order in which they should run."""
-    return Search.objects.filter(status=Status.QUEUED).order_by("priority", "created")
-
-
 def claim(search_id: UUID, worker: str = "") -> Search | None:
     """Take a queued search and hide it from other workers until its lease expires."""
     # The ORM cannot return the row that it updates, and would need a second statement.

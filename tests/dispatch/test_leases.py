@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from nmr import leases, searching
 from nmr.access import delete_token
-from nmr.leases import cancel, claim, release, renew, requeue_expired, retry, waiting_line
+from nmr.leases import cancel, claim, release, renew, requeue_expired, retry
 from nmr.models import Result, Search
 from nmr.models.searches import Priority
 from nmr.replies import build_reply
@@ -105,7 +105,7 @@ def test_a_person_goes_before_a_script_and_a_script_before_a_batch(client):
     client.post(URL, {"text": ETHYL_ACETATE}, "application/json")
     client.post("/", {"text": ETHYL_ACETATE})
     person, script = Search.objects.get(priority=Priority.PAGE), Search.objects.get(priority=Priority.API)
-    assert next_in_line(9) == [search.id for search in waiting_line()] == [person.id, script.id, *batch]
+    assert next_in_line(9) == [person.id, script.id, *batch]
     assert (person.place_in_queue(), script.place_in_queue()) == (1, 2)
 
 

@@ -1,8 +1,10 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+# The tests of one file share their servers, so each file stays in one process.
+PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-.PHONY: run nmrshiftdb2 test test-postgresql lint
+.PHONY: run nmrshiftdb2 test test-postgresql lint bench
 
 run: .venv/run-installed
 	@exec $(BIN)/nmrsite serve --port $(PORT)
@@ -11,10 +13,13 @@ nmrshiftdb2: .venv/run-installed
 	$(BIN)/nmrsite loadreference nmrshiftdb2
 
 test: .venv/dev-installed
-	$(BIN)/pytest
+	$(PYTEST) $(TESTS)
 
 test-postgresql: .venv/dev-installed
-	NMRSITE_TEST_POSTGRESQL=1 $(BIN)/pytest $(TESTS)
+	NMRSITE_TEST_POSTGRESQL=1 $(PYTEST) $(TESTS)
+
+bench: .venv/dev-installed
+	$(BIN)/python -m benchmarks $(BENCH)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

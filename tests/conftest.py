@@ -3,6 +3,7 @@ import shutil
 
 import hypothesis
 import pytest
+from filelock import FileLock
 
 from tests import services
 from tests.sites import ROOT, nmrsite
@@ -28,9 +29,14 @@ def shared():
 @pytest.fixture(scope="session")
 def full_home(shared, tmp_path_factory):
     """A home with nmrshiftdb2 loaded. Tests share it, so they may search it but not change its libraries."""
-    home = tmp_path_factory.mktemp("full-home")
-    nmrsite(home, "migrate")
-    nmrsite(home, "loadreference", shared / "data/library/nmrshiftdb2.jsonl.gz", "--library", "nmrshiftdb2")
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder  # one for all processes of the run
+    home, loaded = folder / "full-home", folder / "full-home.loaded"
+    with FileLock(folder / "full-home.lock"):
+        if not loaded.exists():
+            nmrsite(home, "migrate")
+            nmrsite(home, "loadreference", shared / "data/library/nmrshiftdb2.jsonl.gz", "--library", "nmrshiftdb2")
+            loaded.touch()
     return home
 
 

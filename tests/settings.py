@@ -16,7 +16,7 @@ from nmrsite.settings import *  # noqa: E402, F403
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 TEST_DATABASE_URL = ""  # for a child process that shares the test database
-if os.environ.pop("NMRSITE_TEST_POSTGRESQL", "") == "1":
+if os.environ.get("NMRSITE_TEST_POSTGRESQL") == "1":
     from nmrsite.deployment import database_from_url
     from tests.services import PostgreSQL
 

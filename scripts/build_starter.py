@@ -38,6 +38,8 @@ NAMES = {
 }
 # The package gives these the structures of diethyl ether and butanone, and none.
 SMILES = {"1,2-dimethoxyethane": "COCCOC", "ethyl acetate": "CC(=O)OCC", "hydrogen": "[H][H]"}
+# These two-line 13C tables call the carbonyl a methyl, and the methyl a carbonyl.
+SWAPPED_LABELS = {("acetone", "TFE-d3")}
 
 Table = dict[str, Any]  # one compound, one nucleus, one solvent
 
@@ -87,6 +89,8 @@ def spectrum(table: Table, smiles: str) -> Spectrum:
         counts = [peak["integration"] for peak in peaks] if smiles else None  # a grease has no fixed formula
         return Spectrum("1H", shifts, counts=counts, solvent=solvent)
     types = [hydrogens(peak) for peak in peaks]
+    if (table["names"][0], solvent) in SWAPPED_LABELS:
+        types.reverse()
     if not smiles:
         return Spectrum("13C", shifts, hydrogens=list(types), solvent=solvent)
     sites = carbon_sites(smiles)

@@ -1,5 +1,9 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+
+from django.core.management import get_commands
 
 from tests.sites import ETHYL_ACETATE, nmrsite
 
@@ -22,3 +26,15 @@ def test_a_home_that_is_a_file_is_named(tmp_path):
     run = nmrsite(tmp_path / "file", "migrate", check=False)
     assert run.returncode
     assert run.stderr.startswith(f"Cannot keep data in {(tmp_path / 'file').resolve()}")
+
+
+def test_help_and_version_are_those_of_nmrsite_not_django(tmp_path):
+    listed = set(re.findall(r"^  (\w+)", nmrsite(tmp_path, "--help").stdout, re.MULTILINE))
+    assert {"serve", "search"} <= listed <= set(get_commands()) - {"flush", "startapp"}
+    assert nmrsite(tmp_path, "--version").stdout == f"nmrsite {version('nmrsite')}\n"
+
+
+def test_shifts_typed_in_place_of_a_file_get_advice(tmp_path):
+    run = nmrsite(tmp_path, "search", *ETHYL_ACETATE.split(), check=False)
+    assert run.returncode
+    assert "save them in a text file" in run.stderr

@@ -1,4 +1,5 @@
 import json
+import re
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -71,6 +72,7 @@ class Command(BaseCommand):
         group.add_argument("--measured-only", action="store_true", help="leave out predicted spectra")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        _check_files(options["files"])
         prepare_home()
         chosen = {name: options[name] for name in ("nucleus", "solvent", "libraries", "limit", "mode", "candidates")}
         chosen["filters"] = _filters(options) or None
@@ -97,6 +99,12 @@ def _filters(options: dict[str, Any]) -> Any:
         return msgspec.to_builtins(read_filters(options | elements | {"solvent": options["reference_solvent"]}))
     except InputError as error:
         raise CommandError(printable(str(error))) from error
+
+
+def _check_files(paths: list[Path]) -> None:
+    """Bruker's folders are numbers too, so only what does not exist is taken for typed shifts."""
+    if all(re.fullmatch(r"[-\d.,; ]+", str(path)) and not path.exists() for path in paths):
+        raise CommandError("There is no such file or folder. To search typed shifts, save them in a text file first.")
 
 
 def _check_export(path: Path | None) -> None:

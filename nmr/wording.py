@@ -37,7 +37,8 @@ def compound_name(hit: Reply) -> str:
 
 def reference(evidence: Reply) -> str:
     """How a reference spectrum was obtained, and where it is kept."""
-    solvent = f" in {evidence['solvent']}" if evidence["solvent"] else ", solvent unknown"
+    unknown = "" if evidence["predicted"] else ", solvent unknown"
+    solvent = f" in {evidence['solvent']}" if evidence["solvent"] else unknown
     return f"{'Predicted' if evidence['predicted'] else 'Measured'}{solvent} · {evidence['library']} · {evidence['id']}"
 
 

@@ -45,8 +45,15 @@ def _rows(request: HttpRequest, searches: list[Search]) -> list[dict[str, object
     # The nearest compound to something unknown is no answer, so it is not named.
     named = [search for search in searches if search.verdict in ("match", "possible")]
     best = dict(Result.objects.filter(search__in=named, rank=1).values_list("search", "snapshot"))
+    ids = [search.id for search in named]
+    mixtures = set(Search.objects.filter(id__in=ids, query__mode="mixture").values_list("id", flat=True))
     return [
-        {"search": search, "open": True, "outcome": _outcome(search), "best": best.get(search.id)}
+        {
+            "search": search,
+            "open": True,
+            "outcome": "Mixture. Its surest component:" if search.id in mixtures else _outcome(search),
+            "best": best.get(search.id),
+        }
         if visible(search)
         else {"search": search}
         for search in searches

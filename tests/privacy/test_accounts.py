@@ -29,6 +29,13 @@ def test_history_lists_only_ones_own(starter, member, outsider, anonymous):
     assert listed(Person()) == []
 
 
+def test_history_does_not_call_a_mixture_a_match(starter, member):
+    member.search(ETHYL_ACETATE, mixture="on")
+    history = member.get("/history").text
+    assert "Mixture" in history
+    assert "Match" not in history
+
+
 def test_history_is_paged_and_its_queries_do_not_grow(starter, member):
     oldest = member.search(ETHYL_ACETATE)
     member.send_batch()

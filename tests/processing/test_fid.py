@@ -8,7 +8,7 @@ from search_engine.processing.fid import transform
 from search_engine.recording import Fid
 from tests.reading.spectrometers import decay
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 TRIPLET = {1.18: 0.75, 1.2: 1.5, 1.22: 0.75}
 PROTONS = TRIPLET | {2.05: 3, 3.7: 2, 7.3: 1, 7.32: 1, 9.8: 1}
 

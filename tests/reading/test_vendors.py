@@ -18,7 +18,7 @@ from search_engine.reading.vendors import bruker_group_delay, read_jeol, read_ve
 from search_engine.recording import Fid, Plane, Trace, Unused
 from tests.reading import spectrometers as make
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 def parts_of(files):

@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.request import urlopen
 
+import psutil
+
 ROOT = Path(__file__).resolve().parent.parent
 NMRSITE = [sys.executable, str(ROOT / "manage.py")]
 ETHYL_ACETATE = "14.2 21.0 60.5 171.4"
@@ -36,9 +38,9 @@ def eventually(condition, seconds=60):
 
 def processes():
     """The parent and command line of each living process."""
-    table = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,stat=,args="], text=True)
-    rows = (line.split(maxsplit=3) for line in table.splitlines())
-    return {int(row[0]): (int(row[1]), row[-1]) for row in rows if not row[2].startswith("Z")}
+    table = (each.info for each in psutil.process_iter(["pid", "ppid", "status", "cmdline"]))
+    living = (row for row in table if row["status"] != psutil.STATUS_ZOMBIE)
+    return {row["pid"]: (row["ppid"], " ".join(row["cmdline"] or ())) for row in living}
 
 
 class Site:

@@ -1,13 +1,16 @@
 import os
+import shutil
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 
+from nmr.dispatch.addresses import address
 from tests.sites import ETHYL_ACETATE, NMRSITE, eventually, nmrsite, processes, running
 
 
-def test_serve_searches_from_a_missing_home_and_ctrl_c_leaves_nothing(tmp_path):
+def test_serve_searches_from_a_missing_home_and_ctrl_c_leaves_nothing(tmp_path, settings):
     home = tmp_path / ("too-deep-for-a-socket-" * 5)
     with running(home) as site:
         assert site.best_name(ETHYL_ACETATE) == "ethyl acetate"
@@ -18,6 +21,8 @@ def test_serve_searches_from_a_missing_home_and_ctrl_c_leaves_nothing(tmp_path):
     assert not family.keys() & processes().keys()
     for path in (home, home / "secret-key", home / "nmrsite.sqlite3"):
         assert path.stat().st_mode & 0o077 == 0
+    settings.NMRSITE_HOME = home.resolve()
+    shutil.rmtree(Path(address("pings").removeprefix("ipc://")).parent)  # outside the home, so pytest would leave it
 
 
 @pytest.mark.parametrize("options", [[], ["--preload"]], ids=["plain", "preload"])

@@ -1,6 +1,5 @@
 """Files of JSON queries: one on each line, or a list of them."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -9,6 +8,7 @@ from search_engine.errors import InputError
 from search_engine.printable import printable
 from search_engine.query import Query
 from search_engine.reading.samples.sample import Sample
+from search_engine.reading.text import text_of
 
 _LIST = re.compile(r"\s*\[\s*\{")
 _LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*\{|\{[^\r\n]*\}[ \t]*[\r\n]\s*\{)")
@@ -20,7 +20,7 @@ def holds_queries(name: str, content: bytes) -> bool:
 
 def samples_of_queries(name: str, content: bytes) -> Iterator[Sample]:
     """A query without an `id` is labelled with its place in the file."""
-    text = content.decode(json.detect_encoding(content), "replace")
+    text = text_of(content)
     if not text.strip():
         raise InputError(f"{name} is empty.")
     if _LIST.match(text):

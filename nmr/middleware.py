@@ -1,5 +1,6 @@
 """Rules for every request."""
 
+import sys
 from collections.abc import Callable
 
 from django.conf import settings
@@ -7,8 +8,10 @@ from django.core.exceptions import SuspiciousOperation, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
+from nmr.outages import RETRY_SECONDS, outage_of
 from nmr.searching import QueueFull
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -53,6 +56,17 @@ class RefuseWhenFull(MiddlewareMixin):
         if not isinstance(error, QueueFull):
             return None
         return error.refuse(_refusal(request, str(error), 429, error.title))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls this while it handles the error, even one from a middleware. It must not need the database."""
+    outage = outage_of(sys.exception())
+    status, headers = (503, {"Retry-After": str(RETRY_SECONDS)}) if outage else (500, {})
+    message = outage or "nmrsite could not answer this request. The server’s log has the details."
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"error": message}, status=status, headers=headers)
+    context = {"title": "The site is out of service" if outage else "Server error", "message": message}
+    return HttpResponse(render_to_string("nmr/problem.html", context), status=status, headers=headers)
 
 
 def _refusal(request: HttpRequest, error: str, status: int, title: str = "The upload was refused") -> HttpResponse:

@@ -5,6 +5,8 @@ import sys
 
 from django.core.management import execute_from_command_line
 
+from nmr.outages import outage_of
+
 # Django's own list buries these among dozens that only a developer needs.
 OVERVIEW = """\
 Usage: nmrsite COMMAND [OPTIONS]
@@ -31,4 +33,13 @@ def main() -> None:
         print(f"nmrsite {version('nmrsite')}")
     else:
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "nmrsite.settings")
+        _execute()
+
+
+def _execute() -> None:
+    try:
         execute_from_command_line()
+    except Exception as error:
+        if outage := outage_of(error):
+            raise SystemExit(f"{outage}\nCause: {error}") from error
+        raise

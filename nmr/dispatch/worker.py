@@ -2,22 +2,30 @@
 
 import ctypes
 import gc
+import logging
 import os
 import signal
 import sys
 import threading
+import time
+from contextlib import suppress
 from typing import NoReturn
 from uuid import UUID
 
 import zmq
-from django.db import close_old_connections, reset_queries
+from django.db import InterfaceError, OperationalError, close_old_connections, connection, reset_queries
 
 from nmr.dispatch.addresses import address
 from nmr.dispatch.memory import cap_memory
+from nmr.leases import release
+from nmr.models import Search
+from nmr.outages import RETRY_SECONDS, outage_of
 from nmr.preparing import prepare_home
 from nmr.references import warm_up
 from nmr.searching import run_search
 from search_engine.reading import preload_readers
+
+logger = logging.getLogger(__name__)
 
 PR_SET_PDEATHSIG = 1
 
@@ -40,7 +48,21 @@ def work(name: str) -> NoReturn:
         search_id = UUID(bytes=socket.recv())
         close_old_connections()
         reset_queries()
-        run_search(search_id, name)
+        try:
+            run_search(search_id, name)
+        except (OperationalError, InterfaceError) as error:
+            logger.error("search=%s must wait. %s Cause: %s", search_id, outage_of(error), error)
+            _hand_back(search_id, name)
+
+
+def _hand_back(search_id: UUID, name: str) -> None:
+    """Wait until the database takes writes again. An outage does not count as one of the search's lost workers."""
+    while True:
+        connection.close()
+        time.sleep(RETRY_SECONDS)
+        with suppress(OperationalError, InterfaceError):
+            release(Search.objects.filter(id=search_id, worker=name), "its outcome could not be stored", blame=False)
+            return
 
 
 def _exit_with_scheduler() -> NoReturn:

@@ -30,6 +30,7 @@ ERRORS = {
     409: "It has already finished.",
     413: f"The request is over {MAX_UPLOAD_BYTES / 1e6:g} MB or has more than {MAX_FILES:,} files.",
     429: "The queue is full or you sent too many, and nothing was stored. Try again after `Retry-After` seconds.",
+    503: "The database is away or the disk is full. Try again after `Retry-After` seconds.",
     503: "A library is still being indexed. Try again after `Retry-After` seconds.",
 }
 PATH_PARAMETERS: dict[str, tuple[Schema, str]] = {
@@ -159,7 +160,7 @@ def _operation(group: str, call: Call) -> Schema:
         _parameter(name, PATH_PARAMETERS[name][1], PATH_PARAMETERS[name][0], "path", need=True)
         for name in re.findall(r"{(\w+)}", call.address)
     ]
-    answers = call.answers | {status: _json(ERRORS[status], "Error") for status in (*call.errors, 401)}
+    answers = call.answers | {status: _json(ERRORS[status], "Error") for status in (*call.errors, 401, 503)}
     operation: Schema = {
         "operationId": call.name,
         "tags": [group],

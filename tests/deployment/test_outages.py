@@ -1,0 +1,91 @@
+"""A full disk and a database that goes away: a clear error, nothing lost, and recovery with no restart."""
+
+import json
+import resource
+import subprocess
+import sys
+from contextlib import suppress
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import pytest
+
+from tests.sites import ETHYL_ACETATE, NMRSITE, environment, eventually, nmrsite, running
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="sets the limits of a running process")
+
+
+@pytest.fixture(autouse=True)
+def small_starter(monkeypatch):
+    monkeypatch.setenv("NMRSITE_STARTER", "solvents")
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+
+
+def refusal(call, *arguments, **options):
+    with pytest.raises(HTTPError) as caught:
+        call(*arguments, **options)
+    with caught.value as response:
+        assert (response.status, response.headers["Retry-After"]) == (503, "5")
+        return response.read().decode()
+
+
+def limit_files(pids, size):
+    for pid in pids:
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+@on_linux
+def test_a_full_disk(tmp_path):
+    with running(tmp_path) as site:
+        stored = site.reply(site.submit(text=ETHYL_ACETATE))
+        workers = site.workers()
+        limit_files(workers, 0)
+        accepted = site.submit(text=ETHYL_ACETATE)
+        assert site.reply(accepted, wait=0.5)["status"] == "queued"
+        limit_files(site.family(), 0)
+        assert "disk is full" in json.loads(refusal(site.submit, text=ETHYL_ACETATE))["error"]
+        assert site.reply(stored) == stored
+        limit_files(site.family(), resource.RLIM_INFINITY)
+        assert site.reply(accepted)["results"] == stored["results"]
+        assert site.workers() == workers
+
+
+@on_linux
+def test_a_load_that_fills_the_disk_leaves_the_library_as_it_was(tmp_path):
+    home, file = tmp_path / "home", tmp_path / "lab.jsonl"
+    records = [{"id": str(n), "name": "x" * 1500, "spectra": [{"kind": "13C", "shifts": [20]}]} for n in range(400)]
+    file.write_text(json.dumps(records[0]))
+    nmrsite(home, "loadreference", file)
+    file.write_text("\n".join(map(json.dumps, records)))
+    size = (home / "nmrsite.sqlite3").stat().st_size
+    run = subprocess.run(
+        [*NMRSITE, "loadreference", file],
+        env=environment(home),
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+    )
+    assert (run.returncode, "disk is full" in run.stderr, "Traceback" in run.stderr) == (1, True, False), run.stderr
+    assert "399 added, 0 updated, 1 unchanged" in nmrsite(home, "loadreference", file).stdout
+
+
+def test_a_database_that_goes_away(tmp_path, monkeypatch, postgresql):
+    monkeypatch.setenv("DATABASE_URL", postgresql.new_database())
+    with running(tmp_path) as site:
+        stored = site.reply(site.submit(text=ETHYL_ACETATE))
+        accepted = [site.submit(text=ETHYL_ACETATE) for _ in range(10)]
+        postgresql.stop()
+        try:
+            assert "database is not available" in json.loads(refusal(site.submit, text=ETHYL_ACETATE))["error"]
+            assert "database is not available" in refusal(urlopen, site.url)
+            assert nmrsite(tmp_path, "listtokens", check=False).stderr.startswith("The database is not available")
+        finally:
+            postgresql.start()
+
+        def is_healthy():
+            with suppress(HTTPError), urlopen(f"{site.url}/healthz"):
+                return True
+
+        eventually(is_healthy)
+        assert site.reply(stored) == stored
+        assert [site.reply(search)["results"] for search in accepted] == [stored["results"]] * 10

@@ -11,7 +11,7 @@ from search_engine.errors import InputError
 from search_engine.filters import may_contain
 from search_engine.index.segment import Compounds, Label, Segment
 from search_engine.structure import morgan, parse_smiles
-from search_engine.substructure import Substructure
+from search_engine.substructure import TOO_SLOW, Substructure
 
 MOST_SIMILAR = 240
 CONFIRMING_SECONDS = 1.0
@@ -48,7 +48,7 @@ def containing(
                 found.append(Found(segment, label))
         except TimeoutError:
             if end == start:  # asking again would stall on the same compound
-                raise InputError("This substructure takes too long to match. Use fewer wildcards.") from None
+                raise InputError(TOO_SLOW) from None
             break
         end += 1
     return Stretch(found, end, len(candidates))

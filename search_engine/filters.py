@@ -1,17 +1,20 @@
 """Which references a query may find."""
 
-from collections.abc import Callable
+import time
 from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
+from search_engine.errors import InputError
 from search_engine.formula import atom_counts, element_bits, sorted_formula
 from search_engine.index.segment import SOLVENT_CODES, Compounds, Segment, Shelf, text_hash
 from search_engine.query import Filters
 from search_engine.solvents import canonical_name
 
 Mask = NDArray[np.bool_] | None  # None allows everything
+MATCH_SECONDS = 2  # for a substructure in one compound, where 0.0001 is usual
+ALL_MATCHES_SECONDS = 30
 
 
 class Sieve:
@@ -20,6 +23,7 @@ class Sieve:
     def __init__(self, segment: Segment, filters: Filters) -> None:
         self.segment, self.filters = segment, filters
         self.checked: dict[int, bool] = {}
+        self.seconds_left: float = ALL_MATCHES_SECONDS
 
     def rows(self, shelf: Shelf, rows: NDArray[np.intp] | slice = slice(None)) -> Mask:
         """Which of the rows may pass. A substructure is only screened here; `confirm` settles it."""
@@ -37,11 +41,16 @@ class Sieve:
             self.checked[record] = self._contains(self.segment.compounds.label(record).smiles)
         return self.checked[record]
 
-    @cached_property
-    def _contains(self) -> Callable[[str], bool]:
-        from search_engine.substructure import Substructure
+    def _contains(self, smiles: str) -> bool:
+        from search_engine.substructure import TOO_SLOW, Substructure
 
-        return Substructure.parse(self.filters.substructure).found_in
+        pattern, started = Substructure.parse(self.filters.substructure), time.monotonic()
+        try:
+            return pattern.found_in(smiles, started + min(MATCH_SECONDS, self.seconds_left))
+        except TimeoutError:
+            raise InputError(TOO_SLOW) from None
+        finally:
+            self.seconds_left -= time.monotonic() - started
 
     @cached_property
     def _records(self) -> Mask:

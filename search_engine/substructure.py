@@ -10,6 +10,7 @@ from search_engine.errors import InputError
 from search_engine.structure import fingerprint
 
 MAX_ATOMS = 100
+TOO_SLOW = "This substructure takes too long to match. Use fewer wildcards."
 _STEPS = ("CLEANUP", "PROPERTIES", "SYMMRINGS", "KEKULIZE", "SETAROMATICITY", "ADJUSTHS")
 _ENOUGH_TO_MATCH = sum(getattr(Chem.SanitizeFlags, f"SANITIZE_{step}") for step in _STEPS)
 

@@ -6,11 +6,12 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.dispatch import receiver
 
+from nmr.background import start_command
 from nmr.erasing import flush_deleted
 from nmr.jobs import database, retention
 from nmr.jobs.signals import daily, hourly, weekly
 from nmr.models import Batch, QueueMessage, Result, Search, Upload
-from nmr.references.index_files import remove_damaged, remove_superseded
+from nmr.references.index_files import much_edited, remove_damaged, remove_superseded
 from nmr.references.staging import remove_abandoned
 from nmr.throttling import forget_expired
 
@@ -23,6 +24,14 @@ def old_index_files(**kwargs: object) -> str:
 @receiver(hourly)
 def damaged_index_files(**kwargs: object) -> str:
     return f"{remove_damaged()} removed"
+
+
+@receiver(hourly)
+def edited_libraries(**kwargs: object) -> str:
+    """In a process of its own, as a build would hold up the web server's threads."""
+    if libraries := much_edited():
+        start_command("buildindex")
+    return f"{len(libraries)} being indexed again"
 
 
 @receiver(hourly)

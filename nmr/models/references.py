@@ -20,7 +20,8 @@ from search_engine.record import Structure
 from search_engine.references.doubts import doubts_about
 
 OWN_LIBRARY = "lab"
-MAX_EDITS = 500  # beyond this, a new index file is cheaper than patching the old one in every process
+MANY_EDITS = 500  # beyond this, an hourly job builds a new index file, which no search waits for
+MAX_EDITS = 5000  # beyond this, patching the old file would cost each process a second for every further edit
 STRUCTURE_FIELDS = Structure.__struct_fields__
 
 RecordKey = tuple[int, str]  # library's primary key, record id

@@ -2,13 +2,15 @@
 
 import logging
 import shutil
+import uuid
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 
 from django.conf import settings
 from filelock import BaseFileLock, FileLock, Timeout
 
-from nmr.models import Library
+from nmr.models import Library, references
 from nmr.references.records import stored_records
 from search_engine.index import FORMAT, DamagedIndexError, Segment, build_segment
 from search_engine.index.storage import DRAFT_PREFIX, map_arrays
@@ -96,6 +98,26 @@ def _build(library: Library) -> Segment:
     remove_superseded()
     saved = existing_index(library)
     return segment if saved is None else saved
+
+
+def much_edited() -> list[Library]:
+    return [library for library in Library.objects.filter(enabled=True) if len(library.edited) > references.MANY_EDITS]
+
+
+def absorb_edits(library: Library) -> None:
+    """Build a file that holds the edits, and only then turn to it. An edit made meanwhile leaves all as it was.
+
+    Raises filelock.Timeout while another process is building this library's file.
+    """
+    successor = copy(library)
+    successor.generation = uuid.uuid4()
+    unchanged = Library.objects.filter(pk=library.pk, generation=library.generation, version=library.version)
+    with build_lock(library).acquire(blocking=False):
+        segment = build_segment(stored_records(library.compounds.all()))
+        with _writing_lock():
+            segment.save(index_path(successor))
+        unchanged.update(generation=successor.generation, edited=[])
+    remove_superseded()
 
 
 def remove_superseded() -> int:

@@ -1,9 +1,11 @@
 import pytest
+from django.core.management import call_command
 from django.db import transaction
 from filelock import FileLock
 
+from nmr.jobs import clean_up
 from nmr.models import Compound, Library, Spectrum, references
-from nmr.references import LibraryCredit, records, search_references, searching, warm_up
+from nmr.references import LibraryCredit, index_files, records, search_references, searching, warm_up
 from nmr.references.index_files import build_lock, index_path
 from search_engine import spectrum as engine
 from search_engine.errors import InputError
@@ -80,6 +82,32 @@ def test_many_edits_start_a_new_file(lab, find, monkeypatch, home):
     edit("b", name="propanone")
     assert find(*ETHANOL) + find(*ACETONE) == [("lab", "a", "EtOH"), ("lab", "b", "propanone")]
     assert list((home / "index").iterdir()) == [index_path(Library.objects.get())] != [index_path(lab)]
+
+
+def test_the_hourly_job_absorbs_edits_so_that_no_search_builds_a_file(lab, find, monkeypatch, home):
+    monkeypatch.setattr(references, "MANY_EDITS", 1)
+    monkeypatch.setattr(clean_up, "start_command", call_command)
+    monkeypatch.setattr(index_files, "_build", None)
+    edit("a", name="EtOH")
+    assert clean_up.edited_libraries() == "0 being indexed again"
+    edit("b", name="propanone")
+    assert find(*ACETONE) == [("lab", "b", "propanone")]
+    assert clean_up.edited_libraries() == "1 being indexed again"
+    assert Library.objects.get().edited == []
+    assert list((home / "index").iterdir()) == [index_path(Library.objects.get())] != [index_path(lab)]
+    assert find(*ETHANOL) + find(*ACETONE) == [("lab", "a", "EtOH"), ("lab", "b", "propanone")]
+
+
+def test_an_edit_made_while_others_are_absorbed_is_kept(lab, find, monkeypatch, home):
+    def edited_meanwhile(compounds):
+        yield from records.stored_records(compounds)
+        edit("a", name="alcohol")
+
+    edit("a", name="EtOH")
+    monkeypatch.setattr(index_files, "stored_records", edited_meanwhile)
+    index_files.absorb_edits(Library.objects.get())
+    assert find(*ETHANOL) == [("lab", "a", "alcohol")]
+    assert list((home / "index").iterdir()) == [index_path(lab)]
 
 
 @pytest.mark.parametrize("harm", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:999])])

@@ -1,0 +1,43 @@
+"""Times one piece of work and prints it as a row of a Markdown table."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from statistics import median
+
+HEADING = "| Interface | Work | Wall, ms | CPU, ms | Peak, MB | Target, ms |\n|---|---|--:|--:|--:|--:|"
+MISSED = "missed"
+
+
+def row(interface: str, work: str, wall: float, cpu: float, peak: int, target: float | None) -> None:
+    """The target is held against CPU time, which other programs on the machine disturb least."""
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    verdict = f"{target * 1000:,.0f} {MISSED if cpu > target else 'met'}" if target else ""
+    print(
+        f"| {interface} | {work} | {wall * 1000:,.0f} | {cpu * 1000:,.0f} | {megabytes:,.0f} | {verdict} |", flush=True
+    )
+
+
+def timed(interface: str, work: str, act: Callable[[], object], repeats: int = 1, target: float | None = None) -> None:
+    """The median of the repeats. The peak is that of this process so far."""
+    walls, cpus = [], []
+    for _ in range(repeats):
+        wall, cpu = time.perf_counter(), time.process_time()
+        act()
+        walls.append(time.perf_counter() - wall)
+        cpus.append(time.process_time() - cpu)
+    row(interface, work, median(walls), median(cpus), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, target)
+
+
+def timed_command(work: str, *arguments: object, target: float | None = None) -> None:
+    """Run `nmrsite`, start-up and child processes included. The peak is that of the largest process."""
+    start = time.perf_counter()
+    command = [sys.executable, "-c", "from nmrsite.command import main; main()", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    if process.returncode:
+        sys.exit(f"“{work}” failed.")
+    row("Command", work, time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, target)

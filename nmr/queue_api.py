@@ -1,4 +1,4 @@
-"""The calls on named queues, described in docs/queues.md."""
+"""The calls on named queues, described in docs/api.md."""
 
 import re
 from functools import wraps

@@ -1,4 +1,4 @@
-"""Named queues: put a search in, receive its reply, delete it. docs/queues.md has the rules."""
+"""Named queues: put a search in, receive its reply, delete it. docs/api.md has the rules."""
 
 import hashlib
 from collections.abc import Sequence

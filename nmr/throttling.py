@@ -1,4 +1,4 @@
-"""Limits on how often one client may submit searches or guess passwords. docs/accounts.md states them."""
+"""Limits on how often one client may submit searches or guess passwords. docs/operating.md states them."""
 
 import time
 from ipaddress import IPv6Address, ip_address, ip_network

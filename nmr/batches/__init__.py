@@ -1,1 +1,1 @@
-"""Batches: many samples in one upload. docs/batches.md describes them."""
+"""Batches: many samples in one upload. docs/searching.md describes them."""

@@ -1,4 +1,4 @@
-"""The calls on batches, described in docs/batches.md."""
+"""The calls on batches, described in docs/api.md."""
 
 import time
 from uuid import UUID

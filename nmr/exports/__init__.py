@@ -1,4 +1,4 @@
-"""Replies as files to keep. docs/exports.md describes them."""
+"""Replies as files to keep. docs/searching.md describes them."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

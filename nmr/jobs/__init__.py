@@ -1,4 +1,4 @@
-"""Clean-up jobs, described in docs/clean-up.md."""
+"""Clean-up jobs, described in docs/operating.md."""
 
 from nmr.jobs.running import run_due_jobs, run_jobs
 from nmr.jobs.signals import PERIODS, daily, hourly, monthly, weekly

@@ -1,1 +1,1 @@
-"""The smallest set of compounds that explains a spectrum. docs/mixtures.md describes the method."""
+"""The smallest set of compounds that explains a spectrum. docs/score.md describes the method."""

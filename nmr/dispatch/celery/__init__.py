@@ -1,4 +1,4 @@
-"""The Celery back end, described in docs/celery.md. Its messages only wake workers: the table is still the queue."""
+"""The Celery back end, see docs/architecture.md. Its messages only wake workers: the table is still the queue."""
 
 from nmr.dispatch.celery.heartbeats import workers
 from nmr.dispatch.celery.sending import notify

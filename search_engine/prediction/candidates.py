@@ -18,6 +18,7 @@ from search_engine.search import search
 from search_engine.spectrum import Spectrum
 from search_engine.structure import describe, parse_smiles
 
+WORTH_KEEPING = 0.0  # nats
 OUT_OF_TIME = "The time for this search ran out. Try it again with fewer candidates."
 NOT_RULED_OUT = (
     "Hit 1 fits better than chance, so it is not ruled out: stray or missing peaks, or a poor prediction, can spoil "
@@ -89,10 +90,11 @@ def rank_predicted(query: Query, predicted: dict[Candidate, list[Spectrum]], fai
     rivalled = any(hit.inchikey and hit.inchikey[:14] == hits[0].inchikey[:14] for hit in hits[1:])
     if rivalled and answer.verdict != "none":
         doubts.append(SAME_SKELETON)
-    if answer.verdict == "none" and hits and hits[0].evidence[0].log_likelihood_ratio > 0:
-        doubts.append(NOT_RULED_OUT)
     # The right one may be the candidate that failed, or the other isomer.
     verdict = "possible" if doubts and answer.verdict == "match" else answer.verdict
+    # A library's best hit is the luckiest of thousands. One of a few proposals needs far less to stay in the running.
+    if verdict == "none" and hits and hits[0].evidence[0].log_likelihood_ratio > WORTH_KEEPING:
+        verdict, doubts = "possible", [*doubts, NOT_RULED_OUT]
     return replace(answer, verdict=verdict, hits=hits, notes=doubts + answer.notes, failed_candidates=failed)
 
 

@@ -31,7 +31,6 @@ from search_engine.query import Query
 
 logger = logging.getLogger(__name__)
 
-SEVERAL_SAMPLES = "Your data seems to hold more than one sample. Check which spectra were used."
 FAULT = "The search failed because of a fault in nmrsite, not in your data. The log has the details."
 
 
@@ -128,23 +127,23 @@ def _answer(search: Search, files: Sequence[reading.Upload], operator: bool) -> 
     else:
         answer, credits = search_references(query, _libraries_in_reach(search, query, operator))
     search.answer = msgspec.to_builtins(with_minor_impurities(answer, account.spectra, common_impurities()))
-    # From the query as read, because a file may bring options of its own.
-    asked = {"spectra": search.answer.pop("spectra"), "mode": query.mode, "filters": msgspec.to_builtins(query.filters)}
-    search.answer["query"] = asked | ({"libraries": query.libraries} if query.libraries else {})
-    search.answer["query"]["limit"] = query.limit
-    if query.candidates:
-        search.answer["query"]["candidates"] = query.candidates
+    search.answer["query"] = {"spectra": search.answer.pop("spectra"), **_options(query)}
     search.answer["program"] = msgspec.to_builtins(program())
     search.answer["searched"] = timezone.now().isoformat(timespec="seconds")
     search.answer["reading"] = msgspec.to_builtins(account)
-    if any(each.conflicts for each in account.skipped):
-        search.answer["notes"].insert(0, SEVERAL_SAMPLES)
     search.verdict = search.answer.pop("verdict")
     search.libraries = msgspec.to_builtins(credits)
     search.status = Status.DONE
     return [
         ResultRow(hit.pop("rank"), hit.pop("score"), hit.pop("probability"), hit) for hit in search.answer.pop("hits")
     ]
+
+
+def _options(query: Query) -> dict[str, Any]:
+    """From the query as read, because a file may bring options of its own."""
+    always = {"mode": query.mode, "filters": msgspec.to_builtins(query.filters), "limit": query.limit}
+    if_given = {"libraries": query.libraries, "candidates": query.candidates}
+    return always | {name: value for name, value in if_given.items() if value}
 
 
 def _rank_candidates(query: Query) -> tuple[Answer, list[LibraryCredit]]:

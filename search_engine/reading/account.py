@@ -34,7 +34,6 @@ class Skipped(msgspec.Struct, frozen=True, omit_defaults=True):
     source: str
     what: str  # "COSY"; empty for a file that was not read
     why: str
-    conflicts: bool = False  # with a spectrum that was used: it may be of another sample
 
 
 class Account(msgspec.Struct, frozen=True):

@@ -124,11 +124,13 @@ def _repeat(repeat: Chosen, used: Chosen) -> Skipped:
     source, what, other = repeat.found.source, repeat.origin.experiment, used.found.source or "your text"
     if _agree(repeat.spectrum, used.spectrum):
         return Skipped(source, what, f"It repeats the {used.origin.experiment} spectrum that was taken from {other}.")
-    # Any text in a folder may pass for a list, so such a file cannot stop the search of a recording.
-    is_stray = isinstance(repeat.found.data, Spectrum) and not repeat.found.direct
-    if is_stray and not isinstance(used.found.data, Spectrum):
-        why = f"Its peaks differ from those taken from {other}. If it is another sample, search it by itself."
-        return Skipped(source, what, why, conflicts=True)
+    if isinstance(repeat.found.data, Spectrum) and not isinstance(used.found.data, Spectrum):
+        if source == used.found.source:
+            return Skipped(source, what, "The peaks were picked from the spectrum, not taken from this list beside it.")
+        raise InputError(
+            f"The {what} peaks listed in {source} differ from those of the spectrum in {other}, as if of two samples. "
+            "Leave out the one that does not belong."
+        )
     places = other if source == used.found.source else f"{other} and in {source or 'your text'}"
     raise InputError(
         f"Two {what} spectra, in {places}, have different peaks, as if of two samples. Give one sample at a time."

@@ -58,14 +58,12 @@ def test_an_experiment_reads_the_same_however_it_is_packed(packing):
 
 def test_an_archive_makes_one_query_and_names_what_it_leaves_out():
     files = bruker_folder("10") | bruker_folder("11") | bruker_folder("12", nucleus="31P")
-    files |= {"other.txt": b"33.0 44.0 130.0"}
     files |= {"1h.txt": b"1.26 2.05 4.12", "report.pdf": b"%PDF-1.4", "README.txt": b"25.0 30.0"}
     spectra, account = read({"a.zip": zipped(files)})
     assert spectra == [SHIFTS, [1.26, 2.05, 4.12]]
     why = {each.source.removeprefix("a.zip/"): each.why for each in account.skipped}
-    assert why.keys() == {"11", "12", "other.txt", "report.pdf", "README.txt"}
+    assert why.keys() == {"11", "12", "report.pdf", "README.txt"}
     assert "repeats" in why["11"]
-    assert [each.source for each in account.skipped if each.conflicts] == ["a.zip/other.txt"]
 
 
 ETHYL_PROPIONATE = {9.2: 1, 14.3: 1, 27.7: 1, 60.3: 1, 174.4: 1}

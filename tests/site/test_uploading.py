@@ -46,10 +46,10 @@ def test_a_folder_is_searched_accounted_for_and_kept(client, starter):
     assert {path: kept.read(path) for path in kept.namelist()} == files
 
 
-def test_a_stray_list_of_another_sample_gets_a_warning_beside_the_verdict(client, starter):
+def test_a_stray_list_of_another_sample_is_named_and_gets_no_verdict(client, starter):
     url = post_folder(client, bruker_folder("s/10") | {"s/a.txt": b"33.0 44.0 130.0"}).url
     run_search(Search.objects.get().id)
-    assert "more than one sample" in client.get(url).context["reply"]["notes"][0]
+    assert "listed in s/a.txt differ" in client.get(url).context["reply"]["error"]
 
 
 def test_the_web_process_keeps_a_file_unread_and_returns_it_only_as_a_download(client):

@@ -9,8 +9,13 @@ from search_engine.errors import InputError
 
 T = TypeVar("T")
 
+MAX_JSON_VALUES = 2_000_000  # parsed, a value of three characters can take eighty bytes
 
-def parse_json(text: str | bytes) -> object:
+
+def parse_json(text: str | bytes, max_values: int = MAX_JSON_VALUES) -> object:
+    values = sum(map(text.count, ",[{")) if isinstance(text, str) else sum(map(text.count, b",[{"))
+    if values > max_values:
+        raise InputError(f"The JSON is too large: the limit is {max_values:,} values.")
     # The standard parser lets NaN through, so that the checks on shifts can name it.
     try:
         return json.loads(text)

@@ -30,8 +30,7 @@ ERRORS = {
     409: "It has already finished.",
     413: f"The request is over {MAX_UPLOAD_BYTES / 1e6:g} MB or has more than {MAX_FILES:,} files.",
     429: "The queue is full or you sent too many, and nothing was stored. Try again after `Retry-After` seconds.",
-    503: "The database is away or the disk is full. Try again after `Retry-After` seconds.",
-    503: "A library is still being indexed. Try again after `Retry-After` seconds.",
+    503: "The database is away, the disk is full or a library is being indexed. Try again after `Retry-After` seconds.",
 }
 PATH_PARAMETERS: dict[str, tuple[Schema, str]] = {
     "id": (UUID, "As given on submitting."),

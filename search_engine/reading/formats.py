@@ -18,6 +18,7 @@ Part = Spectrum | Recording | Unused
 Nucleus = Literal["13C", "1H"] | None
 
 JOURNAL, JSON_QUERY, NMREDATA = "journal text", "JSON query", "NMReDATA"
+MAX_VALUES_IN_FILE = 20_000_000  # an NMRium file holds whole spectra
 
 _EXPORT = "Export the spectrum as JCAMP-DX, or paste its peak table."
 _REFUSED = {
@@ -111,7 +112,7 @@ def _read_xml(text: str, content: bytes, name: str, nucleus: Nucleus) -> Content
 
 
 def _read_json(text: str, nucleus: Nucleus, folder: str, files: Mapping[str, bytes]) -> Contents:
-    data = parse_json(text)
+    data = parse_json(text, MAX_VALUES_IN_FILE)
     if isinstance(data, dict) and _is_nmrium(data):
         from search_engine.reading.nmrium import read_nmrium
 

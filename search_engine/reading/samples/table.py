@@ -3,13 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import msgspec
 
 from search_engine.decoding import convert
 from search_engine.errors import InputError
+from search_engine.limits import MAX_SAMPLES
 from search_engine.query import Query
 from search_engine.reading.archives import is_zip
 from search_engine.reading.samples.sample import Sample
@@ -76,7 +78,7 @@ def _samples(rows: list[Row]) -> list[Sample]:
         if (column := _name_column(header)) is not None:
             body = [each for each in rows[place + 1 :] if each.text != row.text and not each.text.startswith("# ")]
             body = [each for each in body if not _is_summary(each, column)]
-            return _Table(header, column, body).samples()
+            return list(islice(_Table(header, column, body).samples(), MAX_SAMPLES + 1))  # enough to refuse it
     return []
 
 
@@ -92,16 +94,16 @@ class _Table:
         self.data_columns = _data_columns(header)
         self.options = {cell.lower(): n for n, cell in enumerate(header) if cell.lower() in ("solvent", "nucleus")}
 
-    def samples(self) -> list[Sample]:
+    def samples(self) -> Iterable[Sample]:
         with_lists = sum(map(self._holds_list, self.rows))
         names = [row.cell(self.name_column) for row in self.rows]
         if with_lists and 2 * with_lists >= len(self.rows):
-            return [self._of_row(row) for row in self.rows]
+            return map(self._of_row, self.rows)
         if not _NAMES_SAMPLES.fullmatch(self.header[self.name_column]) and not self._repeats(names):
             return []
         if all(names) and len(set(names)) == len(names):
-            return [self._of_row(row) for row in self.rows]
-        return [self._of_peaks(name, rows) for name, rows in self._by_name().items()]
+            return map(self._of_row, self.rows)
+        return (self._of_peaks(name, rows) for name, rows in self._by_name().items())
 
     @staticmethod
     def _repeats(names: list[str]) -> bool:

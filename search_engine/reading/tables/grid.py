@@ -20,8 +20,9 @@ _ONE_NUMBER = re.compile(r"\s*[+-]?\d+(?:,\d+)?\s*")
 
 def tidy(text: str) -> str:
     """Rewrite the forms that are not quite tables."""
-    text = "\n".join(text.lstrip("\ufeff").translate(TO_ASCII).splitlines())
-    if text.count("\n") > MAX_ROWS or any(len(line) > MAX_LINE for line in text.split("\n")):
+    if max(map(text.count, "\r\n")) <= MAX_ROWS + 1:  # or else it is refused, and splitting it could take gigabytes
+        text = "\n".join(text.lstrip("\ufeff").translate(TO_ASCII).splitlines())
+    if max(map(text.count, "\r\n")) > MAX_ROWS or any(len(line) > MAX_LINE for line in text.split("\n")):
         raise InputError(f"The table is too long: the limit is {MAX_ROWS:,} lines of {MAX_LINE:,} characters.")
     if "|" in text and _NMRSHIFTDB2_PEAK.match(text.strip()) and not _NMRSHIFTDB2_PEAK.sub("", text.strip()).strip():
         # These name every atom, so equivalent ones repeat a shift.

@@ -9,7 +9,7 @@ from search_engine.answer import SURE
 ADVICE = {
     "none": "No set of reference compounds explains these peaks better than chance.",
     "possible": "None of these components is certain. Check the evidence before you rely on one.",
-    "match": "Each component has its own probability. A compound that is not in the libraries cannot be named.",
+    "match": "Each component has its own probability. One that the libraries lack may appear as a close analogue.",
 }
 
 

@@ -27,6 +27,7 @@ WORTH_NAMING = 2.8  # nats
 CHANCE_FIT = 5.0  # nats that some compound earns now and then from part of a random list
 CLOSE = 5.0  # nats within which a rival is listed
 MAX_ALTERNATIVES = 5
+TALLEST = 10  # peaks, of which three left unexplained point to a main component
 
 
 class Weighed(NamedTuple):
@@ -55,6 +56,8 @@ def name_components(
     rest = remainder(peaks, explained, components, impurities)
     verdict: Verdict = "none" if not fits else "match" if weighed[0].probability >= SURE else "possible"
     notes, aside = _notes(query, chooser, len(fits)), peaks.set_aside + rest.set_aside
+    if fits and _tall_peaks_are_left(peaks, rest.unexplained):
+        notes.append("Several of the tallest peaks are unexplained, so a main component may be missing.")
     return Answer(
         verdict,
         query.spectra,
@@ -82,6 +85,13 @@ def _weigh(chooser: Chooser) -> list[Weighed]:
             best = {each.fit.identity: each for each in reversed(rivals) if each.fit.identity != fit.identity}
             weighed.append(Weighed(fit, gain, sorted(best.values(), key=lambda each: -each.gain), ceiling))
     return weighed
+
+
+def _tall_peaks_are_left(peaks: Peaks, unexplained: Sequence[object]) -> bool:
+    if not peaks.has_intensities:
+        return False
+    tallest = np.argsort(-peaks.log_intensity)[: min(TALLEST, len(peaks) // 2)]
+    return sum(peaks.position(peak) in unexplained for peak in tallest.tolist()) >= 3
 
 
 def _surest_first(each: Weighed) -> tuple[float, float, float, int]:

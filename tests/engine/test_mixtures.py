@@ -73,6 +73,14 @@ def test_intensities_give_rough_amounts():
     assert mixture(carbon(A + B)).components[0].rough_amount is None
 
 
+@pytest.mark.parametrize(("unknown_height", "is_noted"), [(10.0, True), (0.1, False)])
+def test_a_main_component_that_is_missing_is_noted(unknown_height, is_noted):
+    query = Query([carbon(A + B, intensities=[1.0] * 8 + [unknown_height] * 8)], mode="mixture")
+    answer = search(query, {"only A": [build_segment(LIBRARY[:1])]})
+    assert ids(answer) == ["A"]
+    assert any("main component may be missing" in note for note in answer.notes) == is_noted
+
+
 @pytest.mark.parametrize(("true", "false"), [("ab", "cd"), ("cd", "ab")])
 def test_one_compounds_peaks_rise_and_fall_together(true, false):
     """Both pairs of references explain every peak."""

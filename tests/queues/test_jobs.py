@@ -91,6 +91,23 @@ def test_retention_spares_the_recent_the_unfinished_and_the_undelivered(alice, s
     assert "30 days after it finishes" in alice.get(f"/searches/{waiting}").text
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="counts the steps of SQLite's own machine")
+def test_retention_does_not_read_the_searches_that_it_keeps():
+    def steps_to_remove_one():
+        Search.objects.create(query={}, status="done", finished=timezone.now() - timedelta(days=40))
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+        try:
+            assert jobs.retention.remove_older_than(30) == 1
+        finally:
+            connection.connection.set_progress_handler(None, 1)
+        return len(steps)
+
+    alone = steps_to_remove_one()
+    Search.objects.bulk_create(Search(query={}, status="done", finished=timezone.now()) for _ in range(500))
+    assert steps_to_remove_one() < 1.5 * alone
+
+
 def test_only_expired_sessions_are_removed():
     for key, days in (("old", -1), ("new", 1)):
         Session.objects.create(session_key=key, expire_date=timezone.now() + timedelta(days))

@@ -8,25 +8,23 @@ from django.contrib import admin
 from django.contrib.admin.widgets import AdminTextareaWidget
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery, TextField
+from django.db.models import F, OuterRef, QuerySet, TextField
 from django.http import HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.http import content_disposition_header
+from django.utils.text import smart_split
 
 from nmr.access import libraries_for
 from nmr.admin.forms import CompoundForm, SpectrumForm
 from nmr.admin.imports import NEEDED
 from nmr.models import Compound, Library, Spectrum
+from nmr.models.references import count_of
 from search_engine.printable import printable
 
 PREVIEW_SIZE = (480, 320)
 SUSPECT = Spectrum.objects.filter(doubts__gt="")
-
-
-def _count(rows: QuerySet[Any]) -> Subquery:
-    return Subquery(rows.order_by().values(count=Func("pk", function="COUNT", output_field=IntegerField())))
 
 
 def structure_preview(smiles: str) -> str:
@@ -76,7 +74,9 @@ class LibraryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         # Through the index of suspect spectra, which are few, and not from each compound.
         suspect = Compound.objects.filter(pk__in=SUSPECT.values("compound")).alias(owner=F("library") + 0)
         suspect = suspect.filter(owner=OuterRef("pk"))
-        return libraries_for(request.user).annotate(size=_count(compounds), suspect=_count(suspect)).order_by("name")
+        return (
+            libraries_for(request.user).annotate(size=count_of(compounds), suspect=count_of(suspect)).order_by("name")
+        )
 
     @admin.display(description="compounds", ordering="size")
     def compound_count(self, library: Any) -> str:
@@ -175,6 +175,16 @@ class CompoundAdmin(VisibleChoicesAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Compound]:
         return Compound.objects.exclude(library__in=hidden_libraries(request)).order_by("-pk")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Compound], search_term: str
+    ) -> tuple[QuerySet[Compound], bool]:
+        """Django's own search of these fields would read every row."""
+        from nmr.compounds.finding import keys_matching  # brings numpy in
+
+        for word in smart_split(search_term):
+            queryset = queryset.filter(pk__in=keys_matching(word.strip('"')))
+        return queryset, False
 
     def view_on_site(self, compound: Compound) -> str:
         return compound.get_absolute_url()

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import Case, Q, QuerySet, Value, When
 from django.db.models.functions import Length, Lower
@@ -55,35 +56,42 @@ def _likely_kind(text: str) -> str:
 
 
 def _by_text(libraries: list[Library], text: str, by: str, start: int, limit: int) -> Page:
-    keys = [library.pk for library in libraries]
-    rows: QuerySet[Compound]
-    if not text:
-        rows = Compound.objects.filter(library__in=keys).order_by("library_id", "record_id")
-    elif by == "name":
-        rows = _with_name(text, keys)
-    else:
-        # Exclusion, because to SQLite a list of libraries looks like the better index.
-        others = Library.with_staging.exclude(pk__in=keys)
-        condition = _with_formula(text) if by == "formula" else _with_inchikey(text)
-        rows = Compound.objects.filter(condition).exclude(library__in=others).order_by("inchikey", "pk")
-    total = rows.count()
-    chosen = list(rows.values_list("pk", flat=True)[start : start + limit]) if start < total else []
+    first, rows = _matches([library.pk for library in libraries], text, by)
+    total, end = len(first) + rows.count(), start + limit
+    rest = rows.values_list("pk", flat=True)[max(start - len(first), 0) : max(end - len(first), 0)]
+    chosen = [*first[start:end], *rest] if start < total else []
     found = Compound.objects.select_related("library").in_bulk(chosen)
-    following = start + limit if start + limit < total else None
-    return Page(by, [found[pk] for pk in chosen if pk in found], following, total)
+    return Page(by, [found[pk] for pk in chosen if pk in found], end if end < total else None, total)
 
 
-def _with_name(text: str, libraries: list[int]) -> QuerySet[Compound]:
-    """The whole name or record id first, then names that begin with the text, then the shortest."""
-    lower = Lower(Value(text))  # as the database folded the names
-    named = Compound.objects.filter(folded_name__gt="", folded_name__contains=lower).values("pk")
-    with_id = Compound.objects.filter(library__in=libraries, record_id=text).values("pk")
-    others = Library.with_staging.exclude(pk__in=libraries)
-    fit = Case(
-        When(Q(folded_name=lower) | Q(record_id=text), 0), When(folded_name__startswith=lower, then=1), default=2
-    )
-    rows = Compound.objects.filter(pk__in=named.exclude(library__in=others).union(with_id, all=True))
-    return rows.order_by(fit, Length("folded_name"), "pk")
+def _matches(libraries: list[int], text: str, by: str) -> tuple[list[int], QuerySet[Compound]]:
+    """The keys of compounds that have the text as their record id, and the other matches in order."""
+    in_libraries = Compound.objects.filter(library__in=libraries)
+    if not text:
+        return [], in_libraries.order_by("library_id", "record_id")
+    # Exclusion, because to SQLite a list of libraries looks like the better index.
+    rows = Compound.objects.exclude(library__in=list(Library.with_staging.exclude(pk__in=libraries)))
+    if by != "name":
+        condition = _with_formula(text) if by == "formula" else _with_inchikey(text)
+        return [], rows.filter(condition).order_by("inchikey", "pk")
+    # Asked apart, so that the names are both found and sorted in their index, and no row is read.
+    first = sorted(in_libraries.filter(record_id=text).values_list("pk", flat=True))
+    begins = Case(When(folded_name__startswith=Lower(Value(text)), then=0), default=1)
+    return first, rows.filter(_with_name(text)).exclude(pk__in=first).order_by(begins, Length("folded_name"), "pk")
+
+
+def keys_matching(word: str) -> QuerySet[Compound, Any]:
+    """Of compounds in any library, by name, record id, formula or the start of the InChIKey. Each has an index."""
+    libraries = Library.with_staging.values("pk")
+    ways = [Q(library__in=libraries, record_id__in={word, word.upper(), word.lower()}), _key_begins(word.upper())]
+    with suppress(InputError):
+        ways.append(_with_formula(word))
+    named, *others = (Compound.objects.filter(way).values("pk") for way in (_with_name(word), *ways))
+    return named.union(*others, all=True)
+
+
+def _with_name(text: str) -> Q:
+    return Q(folded_name__gt="", folded_name__contains=Lower(Value(text)))  # as the database folded the names
 
 
 def _with_formula(text: str) -> Q:
@@ -96,8 +104,12 @@ def _with_formula(text: str) -> Q:
 def _with_inchikey(text: str) -> Q:
     if not (key := INCHIKEY.fullmatch(text.upper())):
         raise InputError("Give a whole InChIKey, like RYYVLZVUVIJVGH-UHFFFAOYSA-N, or its first 14 letters.")
-    skeleton = key[1][:14]
-    return Q(inchikey__range=(skeleton, skeleton + "Z" * 14), inchikey__startswith=key[1])  # a range uses the index
+    return _key_begins(key[1])
+
+
+def _key_begins(start: str) -> Q:
+    skeleton = start[:14]
+    return Q(inchikey__range=(skeleton, skeleton + "Z" * 27), inchikey__startswith=start)  # a range uses the index
 
 
 def _by_structure(libraries: list[Library], text: str, by: str, start: int, limit: int) -> Page:

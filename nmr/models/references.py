@@ -253,6 +253,12 @@ def join_spectrum(kind: str, solvent: str, predicted: bool, peaks: dict[str, Any
     return msgspec.convert({**peaks, "kind": kind, "solvent": solvent or None, "predicted": predicted}, engine.Spectrum)
 
 
+def count_of(rows: models.QuerySet[Compound]) -> models.Subquery:
+    """For `annotate`. Several times quicker than `Count`, which joins the tables."""
+    count = models.Func("pk", function="COUNT", output_field=models.IntegerField())
+    return models.Subquery(rows.order_by().values(count=count))
+
+
 def discard(compounds: models.QuerySet[Compound]) -> None:
     """Delete compounds in two statements, however many they are. The index is not told."""
     spectra = Spectrum.objects.filter(compound__in=compounds.values("pk"))

@@ -88,6 +88,16 @@ def test_deleting_a_library_removes_its_index(admin_client, lab, home, django_ca
     assert (Library.objects.count(), Spectrum.objects.count(), list((home / "index").iterdir())) == (0, 0, [])
 
 
+def test_compounds_are_found_by_each_identifier_in_any_case(admin_client, lab):
+    def found(term):
+        return [each.name for each in admin_client.get("/admin/nmr/compound/", {"q": term}).context["cl"].result_list]
+
+    for term in ("THANO", "c2h6o", "lfqsc", "LFQSCWFLJHTTHZ-UHFFFAOYSA-N", "eth nol", '"ethanol"'):
+        assert found(term) == ["ethanol"], term
+    assert found("B") == ["acetone"]
+    assert found("%") == found("ethanol acetone") == found("C99999999999999999999") == []
+
+
 @pytest.mark.parametrize("model", ["library", "compound", "spectrum"])
 def test_lists_search_and_hide_an_unfinished_load(admin_client, lab, model):
     def found():

@@ -111,7 +111,7 @@ def searches(visitor: Visitor, data: Path, batch_size: int) -> None:
     for work, (name, options) in SEARCHES.items():
         chosen = [query | options for query in random.Random(0).sample(queries(data, name), 11)]
         timed("API", f"{work}, submit to reply", partial(search_next, iter(chosen)), len(chosen))
-    for size in (100, 500):
+    for size in (100, 300):
         text = " ".join(f"{shift / 100:.2f}" for shift in random.Random(0).sample(range(500, 20_000), size))
         timed("API", f"13C list of {size} peaks", partial(visitor.search_for, {"text": text}), 3)
     for points in (65_536, 524_288):
@@ -207,8 +207,8 @@ def clean_up(visitor: Visitor, data: Path, batch_size: int) -> None:
     settings.NMRSITE_RETENTION_DAYS = 270
     timed("Clean-up", "daily jobs, a quarter of the searches expired", partial(run, "daily"))
     timed("Clean-up", "weekly jobs", partial(run, "weekly"))
-    oldest = Search.objects.earliest("finished").id
-    timed("API", "delete a search", partial(visitor.ask, "delete", f"/api/v1/searches/{oldest}"))
+    oldest = list(Search.objects.order_by("finished").values_list("id", flat=True)[:3])
+    timed("API", "delete a search", lambda: visitor.ask("delete", f"/api/v1/searches/{oldest.pop()}"), 3)
 
 
 GROUPS: dict[str, Callable[[Visitor, Path, int], None]] = {

@@ -6,6 +6,7 @@ Clients, servers and workers share the machine. It ends with status 1 if a targe
 
 import itertools
 import json
+import shutil
 import sys
 import tempfile
 import threading
@@ -135,8 +136,11 @@ def started(back_end: str, options: Namespace) -> Iterator[tuple[Cluster, Parts]
             servers["Redis"] = [psutil.Process(broker.process.pid)]
         else:
             cluster = stack.enter_context(Cluster(folder))
-        cluster.nmrsite("migrate")
-        cluster.nmrsite("loadreference", options.library, "--library", "nmrshiftdb2")
+        if options.home and not cluster.broker:
+            shutil.copytree(options.home, cluster.home, dirs_exist_ok=True)
+        else:
+            cluster.nmrsite("migrate")
+            cluster.nmrsite("loadreference", options.library, "--library", "nmrshiftdb2")
         serve(cluster, options.workers)
         yield cluster, servers
 
@@ -180,6 +184,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30, help="for each number of clients")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--library", type=Path, default=DATA / "library/nmrshiftdb2.jsonl.gz")
+    parser.add_argument("--home", type=Path, help="a home to copy for zeromq, in place of loading the library")
     parser.add_argument("--queries", type=Path, default=DATA / "queries/c13.jsonl")
     options = parser.parse_args()
     lines = options.queries.read_text().splitlines()

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 
 from django.conf import settings
-from django.core.exceptions import SuspiciousOperation, TooManyFilesSent
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
@@ -33,12 +33,17 @@ def refuse_large_requests(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.headers.get("Content-Length", "")
+        has_files = request.content_type == "multipart/form-data"
         if length.isdecimal() and int(length) > settings.NMRSITE_MAX_REQUEST_BYTES:
             limit = f"{settings.NMRSITE_MAX_REQUEST_BYTES / 1e6:g} MB"
             return _refusal(request, f"The upload is too large: the limit is {limit}.", 413)
+        if length.isdecimal() and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and not has_files:
+            return _too_much_text(request)
         try:
-            if request.content_type == "multipart/form-data":
+            if has_files:
                 request.FILES.keys()  # parses the body here, where its faults can be explained
+        except RequestDataTooBig:
+            return _too_much_text(request)
         except TooManyFilesSent:
             limit = f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES:,}"
             return _refusal(request, f"There are too many files: the limit is {limit}.", 413)
@@ -47,6 +52,11 @@ def refuse_large_requests(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+def _too_much_text(request: HttpRequest) -> HttpResponse:
+    limit = f"{settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 1e6:g} MB"
+    return _refusal(request, f"The request is too large: the limit is {limit}, apart from files.", 413)
 
 
 class RefuseWhenFull(MiddlewareMixin):

@@ -81,3 +81,10 @@ def test_wait_holds_an_unfinished_search(client):
     start = time.monotonic()
     assert client.get(f"{url}?wait=0.2").json()["status"] == "queued"
     assert time.monotonic() - start >= 0.2
+
+
+@pytest.mark.parametrize("sent_as", [{"content_type": "application/json"}, {}], ids=["JSON", "form"])
+def test_too_much_text_is_refused_with_the_limit(client, settings, sent_as):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1000
+    response = client.post("/api/v1/searches", {"text": "20.1 " * 300}, **sent_as)
+    assert (response.status_code, "the limit is 0.001 MB" in response.json()["error"]) == (413, True)

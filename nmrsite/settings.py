@@ -40,7 +40,8 @@ DATA_DIR = _SHIPPED / "data"
 
 SECRET_KEY = shared_secret_key() or secret_key(NMRSITE_HOME)
 DEBUG = os.environ.get("NMRSITE_DEBUG") == "1"
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("NMRSITE_HOSTS", "").replace(",", " ").split()]
+NMRSITE_HOSTS = os.environ.get("NMRSITE_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *NMRSITE_HOSTS]
 if switch("NMRSITE_HTTPS"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True

@@ -65,3 +65,11 @@ def test_adding_does_not_let_one_into_an_existing_group(address, chemist, client
 def test_a_wrong_structure_is_pointed_out(address, chemist, client):
     assert "not a valid structure" in client.post(address, SAMPLE | {"smiles": "C("}).text
     assert "more peaks (4) than carbons (2)" in client.post(address, SAMPLE | {"smiles": "CCO"}).text
+
+
+@pytest.mark.parametrize(("hosts", "private"), [([], False), (["nmr.example.org"], True)])
+def test_own_spectra_loaded_on_a_shared_site_are_private(loadreference, settings, tmp_path, hosts, private):
+    settings.NMRSITE_HOSTS = hosts
+    (tmp_path / "a.txt").write_text("14.2 21.0 60.5 171.4")
+    loadreference(tmp_path / "a.txt", "--smiles", SAMPLE["smiles"])
+    assert Library.objects.get(name="lab").private == private

@@ -3,10 +3,12 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from django.contrib.auth.models import Group
+from django.conf import settings
+from django.contrib.auth.models import Group, User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
+from nmr.models import Library
 from nmr.models.references import OWN_LIBRARY
 from nmr.preparing import migrate_home
 from nmr.references.loading import Tally
@@ -93,11 +95,19 @@ class Command(BaseCommand):
             origin=options["source"],
             licence=options["licence"],
             report=self.report,
-            group=_group(options["group"]),
+            group=_group(options["group"]) or self.group_for_own_spectra(name),
         )
         spectra = ", ".join(f"{each.kind} with {len(each.shifts)} peaks" for each in record.spectra)
         self.stdout.write(printable(f"{record.id}: {spectra}."))
         self.sum_up(name, tally)
+
+    def group_for_own_spectra(self, name: str) -> Group | None:
+        """They may be unpublished, so a site that others use does not make a new library of them public."""
+        is_shared = settings.NMRSITE_HOSTS or User.objects.exists()
+        if not name or not is_shared or Library.objects.filter(name=name).exists():
+            return None
+        self.report(printable(f"“{name}” is private to superusers and the group “{name}”. Change that in the admin."))
+        return Group.objects.get_or_create(name=name[:100])[0]
 
     def load_libraries(self, options: dict[str, Any]) -> None:
         if given := [name for name in ("name", "id", "solvent", "nucleus") if options[name]]:

@@ -14,7 +14,7 @@ from search_engine.scoring.parameters import Floats
 from search_engine.scoring.ranking import Bench, Scores
 from search_engine.scoring.shortlist import Source
 
-TOO_CLOSE = 3.0  # nats between candidates that the data cannot tell apart
+TOO_CLOSE = 2.0  # nats between candidates that the data cannot tell apart
 NOTABLE_OFFSET: dict[Nucleus, float] = {"13C": 0.3, "1H": 0.05}
 
 

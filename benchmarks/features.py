@@ -2,6 +2,7 @@
 
 Run as: python -m benchmarks.features GROUP DATA BATCH_SIZE. `python -m benchmarks` does so, on a copy of a home.
 Requests pass through every middleware but no socket, and this process does the worker's part too.
+No scheduler runs, so the wall time of `/status` and `/metrics` includes 2 s of waiting for one.
 """
 
 import itertools

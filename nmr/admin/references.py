@@ -40,7 +40,7 @@ def structure_preview(smiles: str) -> str:
 
 
 def hidden_libraries(request: HttpRequest) -> list[Library]:
-    """Those of unfinished loads and of other groups. Mostly there are none, and then excluding them costs no join."""
+    """Those of unfinished loads and of other groups. Mostly there are none, and then no join is needed."""
     return list(Library.with_staging.exclude(pk__in=libraries_for(request.user)))
 
 
@@ -219,7 +219,8 @@ class SpectrumAdmin(VisibleChoicesAdmin):
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Spectrum]:
-        return Spectrum.objects.exclude(compound__library__in=hidden_libraries(request))
+        hidden = hidden_libraries(request)
+        return Spectrum.objects.exclude(compound__library__in=hidden) if hidden else Spectrum.objects.all()
 
     @admin.display(description="peaks")
     def peak_count(self, spectrum: Spectrum) -> int:

@@ -1,5 +1,6 @@
 """Facts about a molecule, from RDKit. Import this lazily: RDKit is slow to load."""
 
+import re
 from collections import Counter
 
 from rdkit import Chem, DataStructs, rdBase
@@ -19,11 +20,20 @@ _CARBON_WITH = {hydrogens: Chem.MolFromSmarts(f"[#6H{hydrogens}]") for hydrogens
 def parse_smiles(smiles: str) -> Chem.Mol:
     if len(smiles) > MAX_SMILES_LENGTH:
         raise InputError(f"The SMILES has {len(smiles):,} characters; the limit is {MAX_SMILES_LENGTH:,}.")
+    check_letters(smiles)
     with rdBase.BlockLogs():
         molecule = Chem.MolFromSmiles(smiles)
     if molecule is None or not molecule.GetNumAtoms():
         raise InputError(f"The SMILES “{smiles}” is not a valid structure.")
     return molecule
+
+
+def check_letters(text: str) -> None:
+    """RDKit drops foreign letters at either end and takes what follows a space for a name, giving another molecule."""
+    written = text.partition(" |")[0].strip().strip("\ufeff\u200b")  # CXSMILES has its extras after " |"
+    if stray := re.search(r"[^!-~]", written):
+        what = "a space" if stray[0].isspace() else f"the character U+{ord(stray[0]):04X}"
+        raise InputError(f"“{text}” is not a valid structure: it holds {what}, which SMILES does not use.")
 
 
 def fingerprint(molecule: Chem.Mol) -> bytes:

@@ -7,7 +7,7 @@ import numpy as np
 from rdkit import Chem, rdBase
 
 from search_engine.errors import InputError
-from search_engine.structure import fingerprint
+from search_engine.structure import check_letters, fingerprint
 
 MAX_ATOMS = 100
 TOO_SLOW = "This substructure takes too long to match. Use fewer wildcards."
@@ -23,6 +23,7 @@ class Substructure:
     @staticmethod
     @lru_cache(maxsize=32)
     def parse(text: str) -> "Substructure":
+        check_letters(text)
         # SMILES first, so that benzene matches however its bonds were drawn. Brackets that SMILES would read as
         # radicals, like [OH] or [CH2], and wildcards are meant as SMARTS.
         with rdBase.BlockLogs():

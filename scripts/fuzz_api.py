@@ -3,6 +3,7 @@
 python -m scripts.fuzz_api PATH_OF_SCHEMATHESIS [ITS OPTIONS]
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ checks.negative_data_rejection.enabled = false
 
 
 def main(schemathesis: str, *options: str) -> int:
+    os.environ["NMRSITE_STARTER"] = "solvents"
     with tempfile.TemporaryDirectory() as home, running(home) as site:
         nmrsite(home, "shell", "-c", "User.objects.create(username='fuzz')")
         token = nmrsite(home, "createtoken", "fuzz").stdout.strip()

@@ -71,7 +71,9 @@ def empty_batches(**kwargs: object) -> str:
 def orphaned_uploads(**kwargs: object) -> str:
     """nmrsite deletes these with their search. The sqlite3 shell, which ignores foreign keys, does not."""
     orphaned = ~Exists(Search.objects.filter(id=OuterRef("search_id")))
-    return f"{sum(model.objects.filter(orphaned).delete()[0] for model in (Upload, Result, QueueMessage))} removed"
+    found = (model.objects.filter(orphaned) for model in (Upload, Result, QueueMessage))
+    # Read first: a DELETE keeps SQLite's other writers waiting while it looks through millions of results.
+    return f"{sum(rows.delete()[0] for rows in found if rows.exists())} removed"
 
 
 @receiver(weekly)

@@ -6,6 +6,7 @@ from django.contrib.sessions.models import Session
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.dispatch import Signal
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from nmr import jobs
@@ -122,6 +123,9 @@ def test_only_orphaned_uploads_are_removed():
         cursor.execute("DELETE FROM nmr_search WHERE error = 'orphan'")
     jobs.run_jobs("daily")
     assert Upload.objects.get().name == "kept"
+    with CaptureQueriesContext(connection) as statements:
+        assert jobs.clean_up.orphaned_uploads() == "0 removed"
+    assert {statement["sql"].split()[0] for statement in statements} == {"SELECT"}  # so no writer had to wait
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL keeps freed space for reuse")

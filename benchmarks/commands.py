@@ -23,7 +23,7 @@ def command_line(home: Path, data: Path, batch_size: int) -> None:
     shifts.write_text(SHIFTS)
     fid.write_bytes(zipped(bruker_folder(points=65_536)))
     batch.write_text(batch_lines(data, batch_size))
-    timed_command("`search`, a short list", "search", shifts, target=1)
+    timed_command("`search`, a short list", "search", shifts, repeats=3, target=1)
     timed_command("`search --mixture`", "search", "--mixture", shifts)
     timed_command("`search`, a synthetic FID", "search", fid)
     timed_command(f"`search --batch --export`, {batch_size:,}", "search", "--batch", batch, "--export", home / "a.xlsx")

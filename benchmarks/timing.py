@@ -32,12 +32,17 @@ def timed(interface: str, work: str, act: Callable[[], object], repeats: int = 1
     row(interface, work, median(walls), median(cpus), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, target)
 
 
-def timed_command(work: str, *arguments: object, target: float | None = None) -> None:
+def timed_command(work: str, *arguments: object, repeats: int = 1, target: float | None = None) -> None:
     """Run `nmrsite`, start-up and child processes included. The peak is that of the largest process."""
+    walls, cpus, peaks = zip(*(_run(arguments) for _ in range(repeats)), strict=True)
+    row("Command", work, median(walls), median(cpus), max(peaks), target)
+
+
+def _run(arguments: tuple[object, ...]) -> tuple[float, float, int]:
     start = time.perf_counter()
     command = [sys.executable, "-c", "from nmrsite.command import main; main()", *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, process.returncode, usage = os.wait4(process.pid, 0)
     if process.returncode:
-        sys.exit(f"“{work}” failed.")
-    row("Command", work, time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, target)
+        sys.exit(f"“nmrsite {arguments[0]}” failed.")
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss

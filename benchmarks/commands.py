@@ -31,7 +31,7 @@ def command_line(home: Path, data: Path, batch_size: int) -> None:
 
 def libraries(home: Path, data: Path, batch_size: int) -> None:
     export, sample = home / "export.jsonl.gz", data / "library/nmrshiftdb2-sample.sdf.gz"
-    timed_command("`loadreference`, a small SD file", "loadreference", "--verbosity=0", sample)
+    timed_command("`loadreference`, 8,000 SD records", "loadreference", "--verbosity=0", sample)
     timed_command("`exportreference`, the whole library", "exportreference", LIBRARY, export)
     shutil.rmtree(home / "index")
     timed_command("`buildindex`, every library", "buildindex")
@@ -42,7 +42,7 @@ def notebook(home: Path, data: Path, batch_size: int) -> None:
 
     loaded = []
     sample = data / "library/nmrshiftdb2-sample.sdf.gz"
-    timed("Python", "`Library.from_file`, a small SD file", lambda: loaded.append(Library.from_file(sample)))
+    timed("Python", "`Library.from_file`, 8,000 SD records", lambda: loaded.append(Library.from_file(sample)))
     timed("Python", "`Library.search` in it", partial(loaded[0].search, SHIFTS), 11)
 
 

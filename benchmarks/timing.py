@@ -41,8 +41,9 @@ def timed_command(work: str, *arguments: object, repeats: int = 1, target: float
 def _run(arguments: tuple[object, ...]) -> tuple[float, float, int]:
     start = time.perf_counter()
     command = [sys.executable, "-c", "from nmrsite.command import main; main()", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        complaints = "".join(process.stderr or ())
+        _, process.returncode, usage = os.wait4(process.pid, 0)
     if process.returncode:
-        sys.exit(f"“nmrsite {arguments[0]}” failed.")
+        sys.exit(f"{complaints}“nmrsite {arguments[0]}” failed.")
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss

@@ -95,6 +95,8 @@ def running(home, command=(*NMRSITE, "serve", "--port", "{port}", "--workers", "
         env=environment(home) | {"NMRSITE_WORKERS": "1"},
         cwd=ROOT,
         start_new_session=True,
+        # A shell starts a background job with Ctrl-C ignored, and the server would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     site = Site(process, port)
     try:

@@ -25,7 +25,7 @@ class Program:
         with self.log.open("a") as log:
             self.process = psutil.Popen(
                 self.command,
-                env=environment(self.home) | self.variables,
+                env=environment(self.home) | self.variables | {"TMPDIR": str(self.home.parent)},  # a kill leaves files
                 cwd=ROOT,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

@@ -1,7 +1,11 @@
 // Pointing at a peak, row or atom lights up the others. All of them name their peaks in `data-peaks`.
 
+let shown = null;
+
 function light(event) {
   const source = event.target.closest?.("[data-peaks]");
+  if (source === shown) return;
+  shown = source;
   const keys = source?.dataset.peaks.split(" ") ?? [];
   for (const each of document.querySelectorAll("[data-peaks]")) {
     each.classList.toggle("lit", each.dataset.peaks.split(" ").some((key) => keys.includes(key)));
@@ -34,5 +38,5 @@ for (const row of document.querySelectorAll("tr[data-peaks]")) {
   row.tabIndex = row.previousElementSibling ? -1 : 0;
   row.addEventListener("keydown", step);
 }
-document.addEventListener("pointerover", light);
-document.addEventListener("focusin", light);
+// Not pointerover: it also fires when the keyboard scrolls the page under a resting mouse.
+for (const type of ["pointermove", "pointerdown", "focusin"]) document.addEventListener(type, light);

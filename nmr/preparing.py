@@ -6,6 +6,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from nmr.models import Library
 from nmr.references import load_starter_once
 
 
@@ -13,6 +14,13 @@ def prepare_home() -> None:
     """Migrate and load the starter library. Quick when both are done; safe when processes start together."""
     migrate_home()
     load_starter_once()
+
+
+def prepare_for_search() -> None:
+    """As `prepare_home`, but a home that already has a library gains none just by being searched."""
+    migrate_home()
+    if not Library.objects.exists():
+        load_starter_once()
 
 
 def migrate_home() -> None:

@@ -14,6 +14,7 @@ import pytest
 from django.core.management import CommandError
 
 from nmr.models import Compound, Library, Spectrum
+from nmr.preparing import prepare_for_search
 from nmr.references import load_starter_once
 from nmr.references.sources import load_sources
 from search_engine.references import nmrshiftdb2
@@ -176,3 +177,13 @@ def test_a_killed_load_changes_nothing_and_the_next_one_clears_up(home, jsonl, e
     other = jsonl(*(ethanol | {"id": number} for number in range(600)), name="other.jsonl")
     assert b"600 added" in start(other).communicate(timeout=60)[0]
     assert (count(staging=True), count(staging=False)) == (0, 601)
+
+
+@pytest.mark.django_db
+def test_a_search_adds_the_starter_only_to_a_home_with_no_library():
+    Library.objects.create(name="mine")
+    prepare_for_search()
+    assert [library.name for library in Library.objects.all()] == ["mine"]
+    Library.objects.all().delete()
+    prepare_for_search()
+    assert [library.name for library in Library.objects.all()] == ["starter"]

@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 from nmr.exports import FORMATS, best_only
 from nmr.models.searches import Search, Status
 from nmr.narrowing import read_filters
-from nmr.preparing import prepare_home
+from nmr.preparing import prepare_for_search
 from nmr.replies import Reply, build_reply
 from nmr.searching import work_out
 from nmr.terminal import as_line, as_text, licences
@@ -73,7 +73,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         _check_files(options["files"])
-        prepare_home()
+        prepare_for_search()
         chosen = {name: options[name] for name in ("nucleus", "solvent", "libraries", "limit", "mode", "candidates")}
         chosen["filters"] = _filters(options) or None
         chosen = {name: value for name, value in chosen.items() if value is not None}

@@ -1,4 +1,4 @@
-"""One-click searches for the home page. The shifts are measured ones, not those that the starter library predicts."""
+"""One-click searches for the home page. The shifts are typical values for illustration, not a cited measurement."""
 
 from typing import NamedTuple
 

@@ -78,5 +78,5 @@ def _as_row(hit: Reply) -> str:
 
 def _named(hit: Reply) -> str:
     name = hit["name"] or hit["smiles"] or "unnamed"
-    origin = f"{hit['library']} {hit['id']}" + ", predicted" * hit["predicted"]
+    origin = f"{hit['library']} {hit['id']}" + f", {wording.basis(hit)}" * hit["predicted"]
     return f"{name} ({origin})"

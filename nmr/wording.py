@@ -35,6 +35,14 @@ def compound_name(hit: Reply) -> str:
     return str(hit["name"] or hit["formula"] or hit["id"])
 
 
+def basis(hit: Reply) -> str:
+    """Whether a hit's references are measured or predicted. Its nuclei may differ in that."""
+    kinds = {each["nucleus"]: "predicted" if each["predicted"] else "measured" for each in hit["evidence"]}
+    if len(set(kinds.values())) > 1:
+        return ", ".join(f"{kind} {nucleus}" for nucleus, kind in kinds.items())
+    return "predicted" if hit["predicted"] else "measured"
+
+
 def reference(evidence: Reply) -> str:
     """How a reference spectrum was obtained, and where it is kept."""
     unknown = "" if evidence["predicted"] else ", solvent unknown"

@@ -41,7 +41,7 @@ class Explainer:
             inchikey=label.inchikey,
             formula=label.formula,
             mass=label.mass,
-            predicted=first.predicted,
+            predicted=any(each.predicted for each in evidence),
             evidence=evidence,
         )
 

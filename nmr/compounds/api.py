@@ -10,6 +10,7 @@ from nmr.compounds.forms import NO_COMPOUND, BrowseForm, compound_for
 from nmr.compounds.indexes import NotIndexedYet
 from nmr.compounds.links import links_of
 from nmr.models import Compound, Library
+from nmr.models.references import only_predicted
 from search_engine.errors import InputError
 
 
@@ -24,7 +25,7 @@ def list_compounds(request: HttpRequest) -> JsonResponse:
         page = form.page()
     except NotIndexedYet as wait:
         return JsonResponse({"error": str(wait)}, status=503, headers={"Retry-After": "10"})
-    rows = [_summary(request, compound) for compound in page.compounds]
+    rows = _summaries(request, page.compounds)
     for row, similarity in zip(rows, page.similarities, strict=False):
         row["similarity"] = f"{similarity:.4f}"
     following = request.GET.copy()
@@ -52,7 +53,12 @@ def get_compound(request: HttpRequest) -> JsonResponse:
         "spectra": [msgspec.to_builtins(spectrum.to_engine()) for spectrum in compound.spectra.order_by("pk")],
         "libraries": [_credit(compound.library)],
     }
-    return JsonResponse(_summary(request, compound) | details)
+    return JsonResponse(_summaries(request, [compound])[0] | details)
+
+
+def _summaries(request: HttpRequest, compounds: list[Compound]) -> list[dict[str, Any]]:
+    predicted = only_predicted(compounds)
+    return [_summary(request, compound) | {"only_predicted": compound.pk in predicted} for compound in compounds]
 
 
 def _summary(request: HttpRequest, compound: Compound) -> dict[str, Any]:

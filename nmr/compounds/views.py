@@ -13,6 +13,7 @@ from nmr.compounds.forms import PAGE_SIZE, BrowseForm, compound_for
 from nmr.compounds.indexes import NotIndexedYet
 from nmr.compounds.links import links_of
 from nmr.models import Spectrum
+from nmr.models.references import only_predicted
 from nmr.plots import column, spectrum_plot
 from nmr.views import unlisted
 from search_engine.errors import InputError
@@ -42,6 +43,7 @@ def _listing(page: Page, start: int, limit: int) -> dict[str, Any]:
     return {
         "page": page,
         "rows": list(zip_longest(page.compounds, page.similarities)),
+        "only_predicted": only_predicted(page.compounds),
         "credits": list(dict.fromkeys(compound.library for compound in page.compounds)),
         "start": start,
         "last": start + len(page.compounds),
@@ -56,7 +58,8 @@ def compound(request: HttpRequest) -> HttpResponse:
     found = compound_for(request)
     panels = [spectrum_panel(spectrum) for spectrum in found.spectra.order_by("predicted", "kind", "pk")]
     context = {"compound": found, "panels": panels, "links": links_of(found), "credits": [found.library]}
-    return render(request, "nmr/compound.html", context | {"assigned": any(panel["assigned"] for panel in panels)})
+    context |= {"assigned": any(panel["assigned"] for panel in panels), "only_predicted": only_predicted([found])}
+    return render(request, "nmr/compound.html", context)
 
 
 def spectrum_panel(stored: Spectrum) -> dict[str, Any]:

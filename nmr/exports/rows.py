@@ -7,6 +7,7 @@ from nmr.evidence import Protons, peak_rows
 from nmr.exports.provenance import FIELDS, provenance
 from nmr.mixture_wording import impurities
 from nmr.replies import Reply
+from nmr.wording import basis
 
 Cell = str | int | float | Decimal | None
 Row = dict[str, Cell]
@@ -22,7 +23,7 @@ HIT_COLUMNS = (
 PEAK_COLUMNS = (
     *("Sample", "Rank", "Name", "Nucleus", "Library", "Record"),
     *("δ sample (ppm)", "δ reference (ppm)", "Δδ (ppm)", "Δδ after offset (ppm)"),
-    *("Attached δH sample (ppm)", "Attached δH reference (ppm)"),
+    *("Attached δH sample (ppm)", "Attached δH reference (ppm)", "Reference spectrum"),
 )
 
 
@@ -68,7 +69,7 @@ def _hit_cells(reply: Reply, hit: Reply) -> Row:
         "Library": hit["library"],
         "Record": hit["id"],
         "Rough amount": hit.get("rough_amount"),
-        "Reference spectrum": "predicted" if hit["predicted"] else "measured",
+        "Reference spectrum": basis(hit),
     }
     for each in hit["evidence"]:
         counts = (len(each[name]) for name in ("pairs", "unpaired_query", "unpaired_reference"))
@@ -83,9 +84,10 @@ def comparison_rows(reply: Reply) -> Iterator[tuple[Cell, ...]]:
     for hit in hits_of(reply):
         for each in hit["evidence"]:
             about = (reply.get("label"), hit["rank"], hit["name"], each["nucleus"], each["library"], each["id"])
+            kind = "predicted" if each["predicted"] else "measured"
             for row in peak_rows(each, []):
                 protons = map(_proton_cell, (row.query_protons, row.reference_protons))
-                yield (*about, row.query, row.reference, row.difference, row.deviation, *protons)
+                yield (*about, row.query, row.reference, row.difference, row.deviation, *protons, kind)
 
 
 def _proton_cell(protons: Protons) -> Cell:

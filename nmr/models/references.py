@@ -219,10 +219,13 @@ class Spectrum(IndexedRow):
 
     class Meta:
         verbose_name_plural = "spectra"
-        indexes = [models.Index(fields=["compound"], condition=models.Q(doubts__gt=""), name="suspect_spectra")]
+        indexes = [
+            models.Index(fields=["compound"], condition=models.Q(doubts__gt=""), name="suspect_spectra"),
+            models.Index(fields=["solvent"], condition=models.Q(solvent__gt=""), name="spectrum_solvents"),
+        ]
 
     def __str__(self) -> str:
-        return f"{self.kind} in {self.solvent}" if self.solvent else self.kind
+        return "Predicted " * self.predicted + (f"{self.kind} in {self.solvent}" if self.solvent else self.kind)
 
     def save(self, **options: Any) -> None:
         self.doubts = doubts_about(self.to_engine(), self.compound.formula)
@@ -257,6 +260,12 @@ def count_of(rows: models.QuerySet[Compound]) -> models.Subquery:
     """For `annotate`. Several times quicker than `Count`, which joins the tables."""
     count = models.Func("pk", function="COUNT", output_field=models.IntegerField())
     return models.Subquery(rows.order_by().values(count=count))
+
+
+def only_predicted(compounds: Iterable[Compound]) -> set[int]:
+    """The keys of those that have spectra, but no measured one."""
+    kinds = set(Spectrum.objects.filter(compound__in=compounds).values_list("compound", "predicted"))
+    return {key for key, _ in kinds if (key, False) not in kinds}
 
 
 def discard(compounds: models.QuerySet[Compound]) -> None:

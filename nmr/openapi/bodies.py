@@ -103,6 +103,7 @@ class _Compound(Struct):
     inchikey: str
     formula: str
     mass: float | None
+    only_predicted: Annotated[bool, Meta(description="It has spectra, and none of them is measured.")]
     url: Page
 
 

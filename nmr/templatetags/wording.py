@@ -5,6 +5,7 @@ from nmr.exports.provenance import provenance
 
 register = template.Library()
 register.filter("advice", wording.advice)
+register.filter("basis", wording.basis)
 register.filter("compound_name", wording.compound_name)
 register.filter("fit", wording.fit)
 register.filter("narrowing", wording.narrowing)

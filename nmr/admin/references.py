@@ -215,12 +215,24 @@ class SpectrumAdmin(VisibleChoicesAdmin):
     list_select_related = ["compound__library"]
     list_per_page = 50
     search_fields = ["compound__name", "=compound__record_id", "=compound__formula", "solvent"]
-    search_help_text = "The compound's name, record id or formula, or the solvent."
+    search_help_text = "The compound's name, record id, formula or InChIKey, or the solvent."
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Spectrum]:
         hidden = hidden_libraries(request)
         return Spectrum.objects.exclude(compound__library__in=hidden) if hidden else Spectrum.objects.all()
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Spectrum], search_term: str
+    ) -> tuple[QuerySet[Spectrum], bool]:
+        """Through indexes, as for compounds."""
+        from nmr.compounds.finding import keys_matching  # brings numpy in
+
+        for word in (word.strip('"') for word in smart_split(search_term)):
+            by_compound = Spectrum.objects.filter(compound__in=keys_matching(word)).values("pk")
+            by_solvent = Spectrum.objects.filter(solvent__gt="", solvent__icontains=word).values("pk")
+            queryset = queryset.filter(pk__in=by_compound.union(by_solvent, all=True))
+        return queryset, False
 
     @admin.display(description="peaks")
     def peak_count(self, spectrum: Spectrum) -> int:

@@ -108,3 +108,13 @@ def test_lists_search_and_hide_an_unfinished_load(admin_client, lab, model):
     assert found() == 1
     Library.objects.update(staging=True)
     assert found() == 0
+
+
+def test_spectra_are_found_by_their_compound_or_solvent(admin_client, lab):
+    def found(term):
+        page = admin_client.get("/admin/nmr/spectrum/", {"q": term})
+        return [each.compound.name for each in page.context["cl"].result_list]
+
+    for term in ("THANO", "c2h6o", "lfqsc", "cdcl", "eth CDCl3"):
+        assert found(term) == ["ethanol"], term
+    assert found("%") == found("acetone CDCl3") == []

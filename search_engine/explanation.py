@@ -5,10 +5,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from search_engine.answer import Evidence, Hit, SetAside, Verdict
+from search_engine.answer import Evidence, Hit, SetAside
 from search_engine.index.segment import SOLVENT_CODES, Label
 from search_engine.lines import Nucleus
-from search_engine.scoring.confidence import FEW_LINES
+from search_engine.scoring.confidence import FEW_LINES, Judgement
 from search_engine.scoring.observation import Observation
 from search_engine.scoring.parameters import Floats
 from search_engine.scoring.ranking import Bench, Scores
@@ -106,14 +106,20 @@ def set_aside(benches: dict[Nucleus, Bench], scores: Scores, best: int) -> list[
     return [SetAside(nucleus, shifts, f"probably {name}") for (nucleus, name), shifts in found.items()]
 
 
-def notes(hits: list[Hit], totals: Floats, observation: Observation, verdict: Verdict) -> list[str]:
+def notes(hits: list[Hit], totals: Floats, observation: Observation, judgement: Judgement) -> list[str]:
     found = []
     if (lines := observation.genuine_lines) <= FEW_LINES:
         few = f"{lines} line{'s' * (lines != 1)}"
         found.append(f"With only {few}, a compound that is not in the libraries could fit as well as any that is.")
-    if verdict == "none":
+    if judgement.verdict == "none":
         return found
     best = hits[0]
+    if judgement.contradiction:
+        found.append(
+            f"Hit 1 fits your carbons, but {judgement.contradiction}. Check that both spectra are of the same sample."
+        )
+    elif "1H" in observation.nuclei and _lacks_protons(best):
+        found.append("Hit 1 has no 1H reference. Your 1H shifts are plausible for its carbons, but do not confirm it.")
     if "13C" in observation.nuclei and best.evidence[0].nucleus == "1H":
         found.append("Hit 1 has no carbon reference, so only your 1H shifts were checked against it.")
     close = [hit for hit, total in zip(hits[1:], totals[1:], strict=True) if totals[0] - total < TOO_CLOSE]
@@ -130,6 +136,10 @@ def notes(hits: list[Hit], totals: Floats, observation: Observation, verdict: Ve
             size = f"{abs(each.offset):.2f} ppm"
             found.append(f"Your {each.nucleus} shifts lie {size} {side} those of hit 1. The score allows for this.")
     return found
+
+
+def _lacks_protons(hit: Hit) -> bool:
+    return all(each.nucleus == "13C" and not each.reference_protons for each in hit.evidence)
 
 
 def _ranks(hits: list[Hit]) -> str:

@@ -38,7 +38,8 @@ def _best_compounds(query: Query, observation: Observation, sources: Sequence[So
         return Answer("none", query.spectra, [], observation.set_aside, [note])
 
     _, benches, scores = ranking
-    verdict, probability, _ = judge(ranking, parameters.calibrations)
+    judgement = judge(ranking, parameters.calibrations)
+    verdict, probability = judgement.verdict, judgement.probability
     # Rounding keeps the last bits of arithmetic from deciding a tie; the identity does, which is the same everywhere.
     total = scores.total[:-1].round(4)
     order = np.argsort(-total, kind="stable")[: query.limit]
@@ -52,7 +53,7 @@ def _best_compounds(query: Query, observation: Observation, sources: Sequence[So
         for place, compound in enumerate(order.tolist(), 1)
     ]
     aside = observation.set_aside + set_aside(benches, scores, order[0])
-    return Answer(verdict, query.spectra, hits, aside, notes(hits, total[order], observation, verdict))
+    return Answer(verdict, query.spectra, hits, aside, notes(hits, total[order], observation, judgement))
 
 
 def sources_of(libraries: Libraries, filters: Filters) -> Sequence[Source]:

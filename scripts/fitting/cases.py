@@ -20,6 +20,7 @@ from search_engine.lines import Nucleus
 from search_engine.query import Filters, Query
 from search_engine.reading import read_query
 from search_engine.record import Record
+from search_engine.scoring.candidates import Candidates
 from search_engine.scoring.observation import observe
 from search_engine.scoring.parameters import Parameters
 from search_engine.scoring.ranking import Bench, Ranking, rank_with, score
@@ -57,7 +58,7 @@ class Case:
         benches = {
             nucleus: replace(
                 bench,
-                candidates=replace(bench.candidates, predicted=bench.candidates.predicted[kept[nucleus]]),
+                candidates=_candidate_columns(bench.candidates, kept[nucleus]),
                 comparison=_columns(bench.comparison, kept[nucleus]),
                 compound=np.searchsorted(left, bench.compound[kept[nucleus]]),
                 mass=bench.mass[kept[nucleus]],
@@ -71,6 +72,11 @@ class Case:
 def _columns(table: T, kept: NDArray[np.bool_]) -> T:
     anything: Any = table
     return replace(anything, **{field.name: getattr(table, field.name)[..., kept] for field in fields(anything)})  # type: ignore[no-any-return]
+
+
+def _candidate_columns(candidates: Candidates, kept: NDArray[np.bool_]) -> Candidates:
+    last = _columns(replace(candidates, protons=candidates.protons.swapaxes(1, 2)), kept)
+    return replace(last, protons=last.protons.swapaxes(1, 2))
 
 
 def read_questions(path: Path) -> Iterator[Question]:

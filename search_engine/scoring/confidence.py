@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from search_engine.answer import Verdict
 from search_engine.index.segment import STEREO_BITS
+from search_engine.scoring.contradiction import contradiction
 from search_engine.scoring.parameters import Calibration, Floats
 from search_engine.scoring.ranking import Ranking
 
@@ -16,7 +17,7 @@ from search_engine.scoring.ranking import Ranking
 LOG_RIVALS = math.log(3e4)
 MAX_LEAD = 12.0  # nats; a small library gives any hit a long lead
 FEW_LINES = 3
-THIN_PRESENCE = 0.5  # the most that thin evidence can give
+THIN_PRESENCE = 0.5  # the most that thin or contradictory evidence can give
 CONTAINED_WITHIN = 1.0  # in the nucleus's `unit`
 
 
@@ -32,6 +33,7 @@ class Judgement(NamedTuple):
     verdict: Verdict
     probability: Floats  # of each compound
     best: float  # of the best hit and its stereoisomers together
+    contradiction: str  # what the protons have against the best hit, if anything
 
 
 def judge(ranking: Ranking, calibrations: Mapping[str, Calibration]) -> Judgement:
@@ -40,7 +42,8 @@ def judge(ranking: Ranking, calibrations: Mapping[str, Calibration]) -> Judgemen
     log_odds = sum(weight * grounds.features[name] for name, weight in calibration.weights.items())
     present = float(presence(log_odds, grounds.ratio))
     top = int(total.argmax())
-    if _is_thin(ranking, top):
+    against = contradiction(ranking, top)
+    if against or _is_thin(ranking, top):
         present = min(present, THIN_PRESENCE)
     probability = present * shares(total, skeleton, calibration.sharpness)
     best = float(probability[skeleton == skeleton[top]].sum())
@@ -49,8 +52,8 @@ def judge(ranking: Ranking, calibrations: Mapping[str, Calibration]) -> Judgemen
     if any(bench.observed.partial for bench in ranking.benches.values()):
         possible = possible or _holds_every_line(ranking, top)
     elif best >= calibration.match:
-        return Judgement("match", probability, best)
-    return Judgement("possible" if possible else "none", probability, best)
+        return Judgement("match", probability, best, against)
+    return Judgement("possible" if possible else "none", probability, best, against)
 
 
 def _is_thin(ranking: Ranking, compound: int) -> bool:

@@ -69,6 +69,33 @@ def test_protons_alone_make_no_match_while_the_querys_carbons_go_unchecked():
     assert (answer.verdict, ids(answer)[0]) == ("possible", "target")
 
 
+@pytest.mark.parametrize(
+    ("reference", "protons", "cause"),
+    [
+        (TARGET, [0.6, 1.9, 2.2, 3.3, 5.0, 5.4, 6.2, 8.8], "its 1H spectrum is unlike yours"),
+        (record("target", CARBONS), PROTONS[:5], "no 1H signal suits its carbons at 113.8, 131.7 ppm"),
+        (record("target", CARBONS), [*PROTONS, 10.4, 11.2, 12.5, 13.1], "suits your 1H signals at 10.40, 11.20"),
+    ],
+)
+def test_protons_that_contradict_the_carbons_prevent_a_match(reference, protons, cause):
+    assert ask([carbon(SHIFTS)], [reference]).verdict == "match"
+    answer = ask([carbon(SHIFTS), proton([shift for shift in protons if shift != 4.33])], [reference])
+    assert (answer.verdict, ids(answer)[0]) == ("possible", "target")
+    assert answer.hits[0].probability <= 0.5
+    assert cause in answer.notes[0]
+
+
+@pytest.mark.parametrize(
+    "protons",
+    [proton(PROTONS), proton([*PROTONS, 7.26, 10.4, 12.5]), proton(PROTONS[:4], window=(0.0, 4.0))],
+    ids=["whole", "with OH and solvent", "cropped"],
+)
+def test_plausible_protons_leave_a_match_on_carbons_alone_and_say_so(protons):
+    answer = ask([carbon(SHIFTS), protons], [record("target", CARBONS)])
+    assert answer.verdict == "match"
+    assert "do not confirm it" in answer.notes[0]
+
+
 def test_a_lacking_spectrum_ranks_between_one_that_agrees_and_one_that_does_not():
     rivals = [record("lacks", CARBONS), record("differs", CARBONS, proton([1.9, 2.2, 5.4, 5.8, 8.8]))]
     assert ids(ask([carbon(SHIFTS), proton(PROTONS)], [TARGET, *rivals]))[:3] == ["target", "lacks", "differs"]

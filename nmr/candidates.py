@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from nmr.access import submit_for
 from nmr.forms import SearchForm
 from nmr.narrowing import check_candidates, read_candidate_lines
-from nmr.searching import QueueFull
+from nmr.room import QueueFull
 from nmr.widgets import StructureList
 from search_engine import prediction
 from search_engine.errors import InputError

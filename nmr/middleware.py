@@ -12,7 +12,9 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from nmr.outages import RETRY_SECONDS, outage_of
-from nmr.searching import QueueFull
+from nmr.rationing import memory_for, processor_time
+from nmr.room import QueueFull
+from nmr.throttling import declared_size
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -32,24 +34,44 @@ def refuse_large_requests(get_response: Handler) -> Handler:
     """Django limits form fields but not files, which it would write to disk whatever their size."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        length = request.headers.get("Content-Length", "")
-        has_files = request.content_type == "multipart/form-data"
-        if length.isdecimal() and int(length) > settings.NMRSITE_MAX_REQUEST_BYTES:
+        size = declared_size(request)
+        if size > settings.NMRSITE_MAX_REQUEST_BYTES:
             limit = f"{settings.NMRSITE_MAX_REQUEST_BYTES / 1e6:g} MB"
             return _refusal(request, f"The upload is too large: the limit is {limit}.", 413)
-        if length.isdecimal() and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and not has_files:
+        if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and request.content_type != "multipart/form-data":
             return _too_much_text(request)
+        if not size and "Transfer-Encoding" in request.headers:  # Django would take the body for empty
+            return _refusal(request, "The request needs a Content-Length: a body in chunks is not read.", 411)
         try:
-            if has_files:
-                request.FILES.keys()  # parses the body here, where its faults can be explained
-        except RequestDataTooBig:
-            return _too_much_text(request)
-        except TooManyFilesSent:
-            limit = f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES:,}"
-            return _refusal(request, f"There are too many files: the limit is {limit}.", 413)
-        except (MultiPartParserError, SuspiciousOperation) as error:
-            return _refusal(request, str(error), 400)
-        return get_response(request)
+            with memory_for(size):
+                return _fault_in_files(request) or get_response(request)
+        except QueueFull as error:
+            return _try_later(request, error)
+
+    return middleware
+
+
+def _fault_in_files(request: HttpRequest) -> HttpResponse | None:
+    try:
+        if request.content_type == "multipart/form-data":
+            request.FILES.keys()  # parses the body here, where its faults can be explained
+    except RequestDataTooBig:
+        return _too_much_text(request)
+    except TooManyFilesSent:
+        limit = f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES:,}"
+        return _refusal(request, f"There are too many files: the limit is {limit}.", 413)
+    except (MultiPartParserError, SuspiciousOperation) as error:
+        return _refusal(request, str(error), 400)
+    return None
+
+
+def ration_time(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        try:
+            with processor_time(request):
+                return get_response(request)
+        except QueueFull as error:
+            return _try_later(request, error)
 
     return middleware
 
@@ -63,9 +85,11 @@ class RefuseWhenFull(MiddlewareMixin):
     """Answers for every view that submits searches."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, QueueFull):
-            return None
-        return error.refuse(_refusal(request, str(error), 429, error.title))
+        return _try_later(request, error) if isinstance(error, QueueFull) else None
+
+
+def _try_later(request: HttpRequest, error: QueueFull) -> HttpResponse:
+    return error.refuse(_refusal(request, str(error), 429, error.title))
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

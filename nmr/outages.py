@@ -2,23 +2,26 @@
 
 import errno
 
-from django.db import InterfaceError, OperationalError
+from django.db import Error, InterfaceError, OperationalError
 
 DISK_FULL = "The disk is full or cannot be written to. Nothing already stored is lost. Try again when there is room."
 DATABASE_AWAY = "The database is not available. Nothing already stored is lost. Try again in a moment."
 RETRY_SECONDS = 5
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_FULL_OR_READ_ONLY = ("53100", "25006")  # PostgreSQL's codes
 
 
 def outage_of(error: BaseException | None) -> str:
     """A sentence for the user, or nothing if the error is of another kind."""
     if isinstance(error, OSError):
         return DISK_FULL if error.errno in _NO_ROOM else ""
+    # Django raises its own error from the driver's, which has the code.
+    if isinstance(error, Error) and getattr(error.__cause__, "sqlstate", "") in _FULL_OR_READ_ONLY:
+        return DISK_FULL
     if not isinstance(error, OperationalError | InterfaceError):
         return ""
-    # Django raises its own error from the driver's, which has the code.
     sqlite_code = getattr(error.__cause__, "sqlite_errorname", "")
-    if sqlite_code.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or getattr(error.__cause__, "sqlstate", "") == "53100":
+    if sqlite_code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")):
         return DISK_FULL
     return "" if sqlite_code == "SQLITE_ERROR" else DATABASE_AWAY  # the former is a wrong statement or missing table

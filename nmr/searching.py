@@ -8,8 +8,7 @@ from uuid import UUID
 
 import msgspec
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, transaction
-from django.http import HttpResponse
+from django.db import Error, transaction
 from django.utils import timezone
 
 from nmr.leases import announce, claim, renewing
@@ -17,10 +16,12 @@ from nmr.models import Library
 from nmr.models.batches import UNSPLIT
 from nmr.models.searches import Priority, ResultRow, Search, Status, Upload
 from nmr.narrowing import check_substructure
+from nmr.outages import outage_of
 from nmr.program import program
 from nmr.references import LibraryCredit, enabled_libraries, search_references
 from nmr.references.starter import common_impurities
-from nmr.statements import count_queued, hidden_library_ids, store_outcome, uploaded_files
+from nmr.room import NoRoom, check_queue, check_storage
+from nmr.statements import hidden_library_ids, store_outcome, uploaded_files
 from search_engine import reading
 from search_engine.answer import Answer
 from search_engine.decoding import convert
@@ -34,17 +35,6 @@ logger = logging.getLogger(__name__)
 FAULT = "The search failed because of a fault in nmrsite, not in your data. The log has the details."
 
 
-class QueueFull(Exception):
-    """Nothing was stored. The middleware answers 429 with Retry-After."""
-
-    title = "The queue is full"
-    retry_after = 10  # seconds
-
-    def refuse(self, response: HttpResponse) -> HttpResponse:
-        response.status_code, response["Retry-After"] = 429, str(self.retry_after)
-        return response
-
-
 def submit(query: Query, files: Sequence[reading.Upload] = (), *, bulk: bool = False, **search_fields: Any) -> Search:
     """Queue a search. A bulk one waits for all others."""
     search = Search(query=msgspec.to_builtins(query), label=query.id, **search_fields)
@@ -53,7 +43,9 @@ def submit(query: Query, files: Sequence[reading.Upload] = (), *, bulk: bool = F
     if query.libraries:  # the query itself tells of these
         named = Library.objects.filter(name__in=query.libraries).exclude(pk__in=hidden_library_ids(search.user_id))
         search.library_ids = list(named.values_list("pk", flat=True))
-    check_room(search.priority)
+    search.size = size_of(search, files)
+    check_queue(search.priority)
+    check_storage(search.user_id, search.size)
     if files:
         with transaction.atomic():
             search.save(force_insert=True)
@@ -64,10 +56,8 @@ def submit(query: Query, files: Sequence[reading.Upload] = (), *, bulk: bool = F
     return search
 
 
-def check_room(priority: int, wanted: int = 1) -> None:
-    """Each priority has room of its own, so that a batch cannot shut a person out."""
-    if count_queued(priority) + wanted > settings.NMRSITE_MAX_QUEUED:
-        raise QueueFull(f"Too many searches are waiting. Try again in {QueueFull.retry_after} seconds.")
+def size_of(search: Search, files: Sequence[reading.Upload]) -> int:
+    return len(msgspec.json.encode(search.query)) + sum(len(file.name) + len(file.content) for file in files)
 
 
 def run_search(search_id: UUID, worker: str = "") -> None:
@@ -96,6 +86,8 @@ def work_out(search: Search, files: Sequence[reading.Upload], *, operator: bool 
     Only the libraries that the search's maker may see are searched. The operator sees all.
     """
     with _failing_on_error(search):
+        if not operator:
+            check_storage(search.user_id, 0)  # a queue of small queries can hold gigabytes of results
         return _answer(search, files, operator)
     return []
 
@@ -105,13 +97,13 @@ def _failing_on_error(search: Search) -> Iterator[None]:
     try:
         yield
         return
-    except InputError as error:
+    except (InputError, NoRoom) as error:
         search.error = str(error)
     except MemoryError:
         search.error = f"The search needed more memory than the limit of {settings.NMRSITE_MEMORY_MB:,} MB."
-    except (OperationalError, InterfaceError):
-        raise  # the database is away, which says nothing about this search: its lease brings it back
-    except Exception:
+    except Exception as error:
+        if isinstance(error, Error) and outage_of(error):
+            raise  # that says nothing about this search, which will run again
         logger.exception("search=%s met a fault", search.id)
         search.error = FAULT
     search.status = Status.FAILED

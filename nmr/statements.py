@@ -18,6 +18,15 @@ def count_queued(priority: int) -> int:
     return int(_rows("SELECT count(*) FROM nmr_search WHERE status = 'queued' AND priority = %s", int(priority))[0][0])
 
 
+def anonymous_bytes() -> int:
+    return int(_rows("SELECT coalesce(sum(size), 0) FROM nmr_search WHERE user_id IS NULL")[0][0])
+
+
+def reusable_bytes() -> int:
+    """SQLite only: the room that deleted rows have left in its file."""
+    return int(_rows("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")[0][0])
+
+
 def hidden_library_ids(user_id: int | None) -> set[int]:
     """The private libraries, present or deleted, that this user may not see."""
     statement = """
@@ -62,11 +71,13 @@ def store_outcome(search: Search, results: Sequence[ResultRow]) -> bool:
         _json(search.library_ids),
     ]
     rows = [(search.id.hex, row.rank, row.score, row.probability, _json(row.snapshot)) for row in results]
+    size = sum(len(str(value)) for value in outcome) + sum(len(row[-1]) for row in rows)
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(
             "UPDATE nmr_search SET status = %s, finished = %s, label = %s, error = %s, verdict = %s, answer = %s,"
-            " libraries = %s, library_ids = %s WHERE id = %s AND status = 'running' AND attempts = %s",
-            [*outcome, search.id.hex, search.attempts],
+            " libraries = %s, library_ids = %s, size = size + %s"
+            " WHERE id = %s AND status = 'running' AND attempts = %s",
+            [*outcome, size, search.id.hex, search.attempts],
         )
         if not cursor.rowcount:
             return False

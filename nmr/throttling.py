@@ -1,4 +1,4 @@
-"""Limits on how often one client may submit searches or guess passwords. docs/operating.md states them."""
+"""Limits on how often one client may search, upload or guess passwords. docs/operating.md states them."""
 
 import time
 from ipaddress import IPv6Address, ip_address, ip_network
@@ -13,12 +13,14 @@ from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from nmr.models import RequestCount
-from nmr.searching import QueueFull
+from nmr.room import QueueFull
 
 THIS_MACHINE = "this machine"
 SIGN_IN_SECONDS = 15 * 60
 FAILURES_FOR_ONE_NAME = 10
 FAILURES_FOR_ALL_NAMES = 100
+DAY_SECONDS = 24 * 3600
+FREE_KILOBYTES = 100  # smaller requests count towards no daily limit, so typed searches always go on
 
 
 class Throttled(QueueFull):
@@ -27,17 +29,32 @@ class Throttled(QueueFull):
     title = "Too many requests"
 
     def __init__(self, cause: str, retry_after: int) -> None:
-        wait = f"{retry_after} seconds" if retry_after <= 90 else f"{round(retry_after / 60)} minutes"
-        super().__init__(f"{cause} Try again in {wait}.")
+        super().__init__(f"{cause} Try again in {_duration(retry_after)}.")
         self.retry_after = retry_after
+
+
+def _duration(seconds: int) -> str:
+    if seconds > 5400:
+        return f"{round(seconds / 3600)} hours"
+    return f"{round(seconds / 60)} minutes" if seconds > 90 else f"{seconds} second{'s' * (seconds != 1)}"
 
 
 def client_address(request: HttpRequest) -> str:
     """Each proxy appends its peer to X-Forwarded-For. What stands before those entries, the client may have written."""
     forwarded = request.headers.get("X-Forwarded-For", "").replace(",", " ").split()
     hops = [*forwarded, request.META.get("REMOTE_ADDR", "")]
+    client = _name_of(hops[-1 - settings.NMRSITE_PROXIES] if len(hops) > settings.NMRSITE_PROXIES else hops[-1])
+    # A local proxy that the settings do not count must not pass the whole world off as this machine.
+    return _name_of(forwarded[-1]) if client == THIS_MACHINE and forwarded else client
+
+
+def client_of(request: HttpRequest) -> str:
+    return f"user {request.user.pk}" if request.user.is_authenticated else client_address(request)
+
+
+def _name_of(hop: str) -> str:
     try:
-        address = ip_address(hops[-1 - settings.NMRSITE_PROXIES] if len(hops) > settings.NMRSITE_PROXIES else hops[-1])
+        address = ip_address(hop)
     except ValueError:
         return "unknown"
     if isinstance(address, IPv6Address):
@@ -55,8 +72,21 @@ def count_submission(request: HttpRequest) -> None:
     request.META["nmrsite.counted"] = True
     address = client_address(request)
     limit = settings.NMRSITE_LOCAL_RATE_LIMIT if address == THIS_MACHINE else settings.NMRSITE_RATE_LIMIT
-    client = f"user {request.user.pk}" if request.user.is_authenticated else address
-    _count(_key("submit", client), limit, 60, f"Too many searches were sent: the limit is {limit:,} a minute.")
+    cause = f"Too many searches were sent: the limit is {limit:,} a minute."
+    _count(_key("submit", client_of(request)), limit, 60, cause)
+    kilobytes = declared_size(request) // 1000
+    if kilobytes > FREE_KILOBYTES and address != THIS_MACHINE and not request.user.is_authenticated:
+        megabytes = settings.NMRSITE_DAILY_UPLOAD_MB
+        cause = f"Without an account, one address may upload {megabytes:,} MB a day. Sign in to send more."
+        _count(_key("upload", address), megabytes * 1000, DAY_SECONDS, cause, kilobytes)
+
+
+def declared_size(request: HttpRequest) -> int:
+    """Django reads no more of a body than this. It takes the header for a number in the same way."""
+    try:
+        return max(int(request.META.get("CONTENT_LENGTH", "")), 0)
+    except ValueError:
+        return 0
 
 
 class ThrottledBackend(ModelBackend):
@@ -87,17 +117,18 @@ def _key(*parts: str) -> str:
     return salted_hmac("nmr.throttling", repr(parts), algorithm="sha256").hexdigest()
 
 
-def _count(key: str, limit: int, seconds: int, cause: str) -> None:
+def _count(key: str, limit: int, seconds: int, cause: str, amount: int = 1) -> None:
     """One statement, so that no two processes can both take the last place. A period starts at its first request."""
     statement = """
-        INSERT INTO nmr_requestcount AS old (key, count, expires) VALUES (%(key)s, 1, %(end)s)
+        INSERT INTO nmr_requestcount AS old (key, count, expires) VALUES (%(key)s, %(amount)s, %(end)s)
         ON CONFLICT (key) DO UPDATE SET
-            count = CASE WHEN old.expires > %(now)s THEN old.count + 1 ELSE 1 END,
+            count = %(amount)s + CASE WHEN old.expires <= %(now)s THEN 0
+                WHEN old.count > %(limit)s THEN %(limit)s ELSE old.count END,
             expires = CASE WHEN old.expires > %(now)s THEN old.expires ELSE %(end)s END
         RETURNING count, expires"""
     now = int(time.time())
     with connection.cursor() as cursor:
-        cursor.execute(statement, {"key": key, "now": now, "end": now + seconds})
+        cursor.execute(statement, {"key": key, "amount": amount, "limit": limit, "now": now, "end": now + seconds})
         [(count, expires)] = cursor.fetchall()
     if count > limit:
         raise Throttled(cause, expires - now)

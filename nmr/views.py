@@ -21,8 +21,9 @@ from nmr.leases import cancel
 from nmr.models.references import Compound, count_of
 from nmr.models.searches import Result, Search, Status, Upload
 from nmr.plots import spectrum_plot
+from nmr.rationing import memory_for
 from nmr.replies import build_reply, verdict_of
-from nmr.searching import QueueFull
+from nmr.room import QueueFull
 from nmr.statements import stored_results
 from search_engine.errors import InputError
 
@@ -135,8 +136,10 @@ def _panels(search: Search, typed: QueryDict | None) -> list[dict[str, Any]]:
 @unlisted
 def upload(request: HttpRequest, search_id: UUID) -> HttpResponse:
     """The file as it was uploaded, or a zip of several. Never shown in the browser, where it could run as a page."""
-    files = get_list_or_404(Upload, search=search_for(request, search_id))
-    name, content = (files[0].name, files[0].content) if len(files) == 1 else ("upload.zip", _zipped(files))
+    search = search_for(request, search_id)
+    with memory_for(search.size):
+        files = get_list_or_404(Upload, search=search)
+        name, content = (files[0].name, files[0].content) if len(files) == 1 else ("upload.zip", _zipped(files))
     headers = {"Content-Disposition": content_disposition_header(True, name.rpartition("/")[2]) or "attachment"}
     return HttpResponse(content, content_type="application/octet-stream", headers=headers)
 

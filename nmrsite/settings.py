@@ -31,6 +31,9 @@ NMRSITE_METRICS_TOKEN = os.environ.get("NMRSITE_METRICS_TOKEN", "")
 NMRSITE_REQUIRE_LOGIN = switch("NMRSITE_REQUIRE_LOGIN")
 NMRSITE_RATE_LIMIT = whole_number("NMRSITE_RATE_LIMIT", 1200)  # submissions a minute from one client
 NMRSITE_LOCAL_RATE_LIMIT = whole_number("NMRSITE_RATE_LIMIT", 60_000)  # this machine's own scripts get more
+NMRSITE_CLIENT_SECONDS = whole_number("NMRSITE_CLIENT_SECONDS", 20)  # a minute, of a web process's time
+NMRSITE_DAILY_UPLOAD_MB = whole_number("NMRSITE_DAILY_UPLOAD_MB", 2000)  # from one address, without an account
+NMRSITE_ANONYMOUS_MB = whole_number("NMRSITE_ANONYMOUS_MB", 20_000)  # of all stored searches without an account
 NMRSITE_PROXIES = whole_number("NMRSITE_PROXIES", int(switch("NMRSITE_HTTPS")), least=0)  # HTTPS needs a proxy
 
 # A wheel carries static/ and data/ inside this package; a checkout has them beside it.
@@ -73,6 +76,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "nmr.authentication.bearer_tokens",
+    "nmr.middleware.ration_time",
     "nmr.accounts.middleware.require_account",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

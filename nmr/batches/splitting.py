@@ -10,6 +10,8 @@ from django.utils import timezone
 from nmr.leases import announce, held
 from nmr.models import Batch, Search, Upload
 from nmr.models.searches import Priority, Status
+from nmr.room import check_storage
+from nmr.searching import size_of
 from search_engine import reading
 from search_engine.printable import printable
 from search_engine.reading.samples.sample import Sample
@@ -25,6 +27,9 @@ def split(whole: Search, files: Sequence[reading.Upload]) -> None:
     """All or nothing, and only if the batch was neither cancelled nor given to another worker meanwhile."""
     samples = split_samples(files)
     searches = [_search(whole, position, sample) for position, sample in enumerate(samples, 1)]
+    for search, sample in zip(searches, samples, strict=True):
+        search.size = size_of(search, sample.files)
+    check_storage(whole.user_id, max(sum(search.size for search in searches) - whole.size, 0))  # a zip unpacks to more
     uploads = [
         Upload(search=search, name=file.name, content=file.content)
         for search, sample in zip(searches, samples, strict=True)

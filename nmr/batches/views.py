@@ -13,7 +13,7 @@ from nmr.batches.managing import cancel_batch, delete_batch, start_batch
 from nmr.batches.progress import OUTCOMES, own_batch, progress_for, replies, summaries
 from nmr.exports import FORMATS
 from nmr.exports.views import download
-from nmr.searching import QueueFull
+from nmr.room import QueueFull
 from nmr.views import unlisted
 from search_engine.errors import InputError
 

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.core.signals import request_started
 
 from nmr.dispatch.scheduler import Scheduler
+from nmr.references.scrubbing import start_scrubbing
 
 logger = logging.getLogger(__name__)
 
@@ -19,13 +20,11 @@ _only_one_thread = threading.Lock()  # the file lock tells processes apart, but 
 
 def start_scheduler() -> None:
     """Every web process calls this. One gets the lock; the others wait to take over when it ends."""
-    if settings.NMRSITE_DISPATCH != "zeromq":
-        return
     if _is_preloading():
         # This process is about to fork, and its children would inherit the scheduler's pipes and database.
-        request_started.connect(_start_thread)
+        request_started.connect(_start_threads)
     else:
-        _start_thread()
+        _start_threads()
 
 
 def _is_preloading() -> bool:
@@ -34,9 +33,11 @@ def _is_preloading() -> bool:
     return ("gunicorn.arbiter", "setup") in callers
 
 
-def _start_thread(**signal_arguments: object) -> None:
+def _start_threads(**signal_arguments: object) -> None:
     if _only_one_thread.acquire(blocking=False):
-        threading.Thread(target=_schedule, name="scheduler", daemon=True).start()
+        start_scrubbing()
+        if settings.NMRSITE_DISPATCH == "zeromq":
+            threading.Thread(target=_schedule, name="scheduler", daemon=True).start()
 
 
 def _schedule() -> None:
@@ -45,5 +46,5 @@ def _schedule() -> None:
         fcntl.lockf(lock, fcntl.LOCK_EX)
         scheduler = Scheduler(settings.NMRSITE_WORKERS)
         atexit.register(scheduler.stop_workers)
-        logger.info("Scheduler started in process %d with %d workers", os.getpid(), scheduler.worker_count)
+        logger.debug("Scheduler started in process %d with %d workers", os.getpid(), scheduler.worker_count)
         scheduler.run()

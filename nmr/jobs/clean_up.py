@@ -11,7 +11,7 @@ from nmr.erasing import flush_deleted
 from nmr.jobs import database, retention
 from nmr.jobs.signals import daily, hourly, weekly
 from nmr.models import Batch, QueueMessage, Result, Search, Upload
-from nmr.references.index_files import much_edited, remove_damaged, remove_superseded
+from nmr.references.index_files import much_edited, remove_superseded
 from nmr.references.staging import remove_abandoned
 from nmr.throttling import forget_expired
 
@@ -19,11 +19,6 @@ from nmr.throttling import forget_expired
 @receiver(hourly)
 def old_index_files(**kwargs: object) -> str:
     return f"{remove_superseded()} removed"
-
-
-@receiver(hourly)
-def damaged_index_files(**kwargs: object) -> str:
-    return f"{remove_damaged()} removed"
 
 
 @receiver(hourly)
@@ -58,7 +53,7 @@ def expired_sessions(**kwargs: object) -> None:
 @receiver(daily)
 def expired_searches(**kwargs: object) -> str:
     days = settings.NMRSITE_RETENTION_DAYS
-    return "no retention period is set" if days is None else f"{retention.remove_older_than(days)} removed"
+    return "0 removed: no retention period is set" if days is None else f"{retention.remove_older_than(days)} removed"
 
 
 @receiver(daily)

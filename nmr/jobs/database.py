@@ -17,7 +17,7 @@ def tidy() -> str:
             return _tidy_sqlite(cursor)
         for table in connection.introspection.django_table_names(only_existing=True):
             cursor.execute(f"VACUUM (ANALYZE, SKIP_LOCKED) {connection.ops.quote_name(table)}")
-        return "vacuumed and analysed"
+        return ""
 
 
 def _tidy_sqlite(cursor: CursorWrapper) -> str:

@@ -17,6 +17,13 @@ class Outcome(NamedTuple):
     failed: bool
     report: str
 
+    @property
+    def log_level(self) -> int:
+        """A job that found nothing to do is no news."""
+        if self.failed:
+            return logging.ERROR
+        return logging.DEBUG if self.report.partition(" ")[0] in ("", "0", "0.0") else logging.INFO
+
     def __str__(self) -> str:
         return f"{self.job}: {'FAILED' if self.failed else 'ok'}{f' ({self.report})' if self.report else ''}"
 
@@ -37,7 +44,7 @@ def run_due_jobs() -> None:
         now = timezone.now()
         if (period not in last or last[period] < period_start(period, now)) and _claim(period, now):
             for outcome in _send(period):
-                logger.log(logging.ERROR if outcome.failed else logging.INFO, "The %s job %s", period, outcome)
+                logger.log(outcome.log_level, "The %s job %s", period, outcome)
 
 
 def period_start(period: str, moment: datetime) -> datetime:

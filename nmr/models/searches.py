@@ -45,6 +45,7 @@ class Search(models.Model):
     created = models.DateTimeField(default=timezone.now)
     started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
+    size = models.PositiveBigIntegerField(default=0)  # bytes of its query, uploads and outcome
 
     query = models.JSONField()  # as submitted
     label = models.JSONField(null=True)  # the caller's own ID: text or a number
@@ -68,6 +69,7 @@ class Search(models.Model):
             ),
             models.Index(fields=["user", "created"], condition=models.Q(user__isnull=False), name="search_history"),
             models.Index(fields=["maker"], name="search_maker"),
+            models.Index(fields=["user", "size"], condition=models.Q(user__isnull=True), name="search_anonymous"),
         ]
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from prometheus_client.registry import Collector
 
 from nmr import dispatch
 from nmr.monitoring.figures import figures
+from nmr.statements import anonymous_bytes
 
 
 class SiteMetrics(Collector):
@@ -23,6 +24,7 @@ class SiteMetrics(Collector):
         yield _gauge("searches_running", "Searches that a worker holds.", {(): now.running})
         yield _gauge("searches_last_hour", "Searches that ended in the last hour.", recent, "outcome")
         yield _gauge("search_seconds", "Time taken by searches of the last hour.", timings, "stage", "quantile")
+        yield _gauge("anonymous_bytes", "Size of the searches without an account.", {(): anonymous_bytes()})
         yield _gauge("dispatch_up", "1 if the scheduler answers.", {(): workers is not None})
         yield _gauge("workers_ready", "Workers that can search.", {(): sum(each.ready for each in workers or ())})
 

@@ -15,6 +15,7 @@ from nmr.models.searches import Search, Status
 from nmr.models.tokens import digest_of
 from nmr.monitoring.figures import figures
 from nmr.monitoring.metrics import SiteMetrics
+from nmr.room import can_store
 from nmr.views import unlisted
 
 MAX_ROWS = 50
@@ -29,7 +30,12 @@ def health(request: HttpRequest) -> HttpResponse:
         database, workers = True, dispatch.workers()
     except Error:
         database, workers = False, None
-    parts = {"database": database, "scheduler": workers is not None, "worker": any(w.ready for w in workers or ())}
+    parts = {
+        "database": database,
+        "storage": database and can_store(),
+        "scheduler": workers is not None,
+        "worker": any(worker.ready for worker in workers or ()),
+    }
     return JsonResponse(parts, status=200 if all(parts.values()) else 503)
 
 

@@ -13,7 +13,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from nmr.models import Library, references
 from nmr.references.records import stored_records
 from search_engine.index import FORMAT, DamagedIndexError, Segment, build_segment
-from search_engine.index.storage import DRAFT_PREFIX, map_arrays
+from search_engine.index.storage import DRAFT_PREFIX
 
 logger = logging.getLogger(__name__)
 
@@ -60,24 +60,11 @@ def existing_index(library: Library) -> Segment | None:
     except FileNotFoundError:
         return None
     except DamagedIndexError as error:
-        _discard(index_path(library), error)
+        discard(index_path(library), error)
         return None
 
 
-def remove_damaged() -> int:
-    """Read every file through, which finds the damage that a failing disk does without a write."""
-    removed = 0
-    for path in home_folder("index").glob(f"*-{FORMAT}.index"):
-        try:
-            with suppress(FileNotFoundError):
-                map_arrays(path, thorough=True)
-        except DamagedIndexError as error:
-            _discard(path, error)
-            removed += 1
-    return removed
-
-
-def _discard(path: Path, error: DamagedIndexError) -> None:
+def discard(path: Path, error: DamagedIndexError) -> None:
     logger.warning("%s It is built again from the database.", error)
     with suppress(OSError):
         path.unlink()

@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ Arrays = dict[str, NDArray[Any]]
 ALIGNMENT = 64
 DRAFT_PREFIX = "writing-"  # of the folder in which a file is written before it is moved into place
 ALWAYS_CHECKED_BYTES = 50_000_000  # a larger file is read through only if its time shows that something wrote to it
+CHUNK_BYTES = 2**21
 
 
 class DamagedIndexError(Exception):
@@ -57,20 +58,19 @@ def _pieces(header: bytes, arrays: Arrays) -> Iterator[bytes | memoryview]:
         yield bytes(_aligned(array.nbytes) - array.nbytes)
 
 
-def map_arrays(path: Path, *, thorough: bool = False) -> tuple[Arrays, dict[str, Any]]:
-    """With `thorough`, even a large file that looks untouched is read through."""
+def map_arrays(path: Path) -> tuple[Arrays, dict[str, Any]]:
     try:
         with path.open("rb") as file:
             memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             modified = os.fstat(file.fileno()).st_mtime
-        start = 8 + int.from_bytes(memory[:8], "little")
-        if start > len(memory):
-            raise ValueError("it has no header")
-        header = json.loads(memory[8:start])
-        if len(memory) != start + header["size"]:
-            raise ValueError("its length is wrong")
-        if thorough or len(memory) <= ALWAYS_CHECKED_BYTES or modified != header["sealed"]:
-            _check(memory)
+            start = 8 + int.from_bytes(memory[:8], "little")
+            if start > len(memory):
+                raise ValueError("it has no header")
+            header = json.loads(memory[8:start])
+            if len(memory) != start + header["size"]:
+                raise ValueError("its length is wrong")
+            if len(memory) <= ALWAYS_CHECKED_BYTES or modified != header["sealed"]:
+                verify(file)
         if modified != header["sealed"]:  # a sound copy, which the next process need not read through
             with suppress(OSError):
                 os.utime(path, (header["sealed"], header["sealed"]))
@@ -83,9 +83,16 @@ def map_arrays(path: Path, *, thorough: bool = False) -> tuple[Arrays, dict[str,
         raise DamagedIndexError(f"The index file {path.name} is damaged: {error}.") from error
 
 
-def _check(memory: mmap.mmap) -> None:
-    if zlib.crc32(memoryview(memory)[:-4]) != int.from_bytes(memory[-4:], "little"):
-        raise ValueError("its checksum is wrong")
+def verify(file: BinaryIO) -> None:
+    """Read a newly opened file through. In a memory map, a bad sector would end the process instead of raising."""
+    checksum, damaged = 0, f"The index file {Path(file.name).name} is damaged"
+    try:
+        while chunk := file.read(CHUNK_BYTES):
+            checksum = zlib.crc32(chunk, checksum)
+    except OSError as error:
+        raise DamagedIndexError(f"{damaged}: {error.strerror}.") from error
+    if checksum != zlib.crc32(bytes(4)):  # the same for all bytes that end in their own CRC-32
+        raise DamagedIndexError(f"{damaged}: its checksum is wrong.")
 
 
 def _aligned(size: int) -> int:

@@ -1,8 +1,8 @@
 """Celery with real brokers and PostgreSQL. The web server and the worker have no folder in common."""
 
 import json
+import shutil
 import signal
-import time
 from contextlib import suppress
 from http.cookiejar import CookieJar
 from urllib.error import HTTPError
@@ -13,6 +13,7 @@ import pytest
 
 from tests.clusters import Cluster
 from tests.conftest import missing
+from tests.damage import damage_silently
 from tests.services import Redis
 from tests.sites import ETHYL_ACETATE, eventually
 
@@ -36,6 +37,10 @@ lines = [json.dumps({"id": n, "name": f"Amine {n}", "smiles": "CCN", "spectra": 
 with transaction.atomic():
     job = LibraryImport.objects.create(library_name="many", file_name="many.jsonl")
     job.parts.create(content=chr(10).join(lines).encode())
+"""
+FILL_THE_DISK = """
+CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.3); RAISE disk_full; END';
+CREATE TRIGGER no_room BEFORE INSERT ON nmr_result EXECUTE FUNCTION no_room()
 """
 MAKE_STAFF = """
 from django.contrib.auth.models import User
@@ -169,9 +174,29 @@ def test_a_worker_runs_an_import_and_the_web_server_indexes_it_for_browsing(clus
 
 
 def test_clean_up_jobs_run_with_no_beat_process(cluster):
-    log = cluster.celery_workers[0].log
-    eventually(lambda: "expired_sessions: ok" in log.read_text())
-    assert log.read_text().count("expired_sessions: ok") == 1 or time.gmtime().tm_hour == 0
+    assert shell(cluster, "from nmr.models.jobs import JobRun; print(JobRun.objects.count())").strip() == "4"
+
+
+def test_each_machine_finds_silent_damage_in_its_own_index(cluster, site):
+    files = [path for home in (cluster.home, cluster.celery_workers[0].home) for path in home.glob("index/*.index")]
+    files += [shutil.copy(files[-1], cluster.home / "index" / f"0{files[-1].name}")]
+    for path in files:
+        damage_silently(path)
+    for log in (cluster.web.log, cluster.celery_workers[0].log):
+        eventually(lambda log=log: "its checksum is wrong" in log.read_text(), 20)
+    assert site.best_name(ETHYL_ACETATE) == "ethyl acetate"
+
+
+def test_a_search_whose_results_find_no_room_waits_for_it(cluster, site):
+    import psycopg
+
+    with psycopg.connect(cluster.variables["DATABASE_URL"], autocommit=True) as database:
+        database.execute(FILL_THE_DISK)
+        search = site.submit(text=ETHYL_ACETATE)
+        eventually(lambda: f"{search['id']} is queued again" in cluster.celery_workers[0].log.read_text())
+        database.execute("DROP FUNCTION no_room CASCADE")
+        assert site.reply(search)["status"] == "done"
+        assert database.execute("SELECT losses FROM nmr_search WHERE id = %s", [search["id"]]).fetchone() == (0,)
 
 
 def test_the_status_page_lists_the_workers_processes(cluster, site):

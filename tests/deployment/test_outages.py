@@ -4,7 +4,6 @@ import json
 import resource
 import subprocess
 import sys
-from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
@@ -29,6 +28,15 @@ def refusal(call, *arguments, **options):
         return response.read().decode()
 
 
+def health(site):
+    try:
+        with urlopen(f"{site.url}/healthz"):
+            return "good"
+    except HTTPError as response:
+        with response:
+            return json.load(response)
+
+
 def limit_files(pids, size):
     for pid in pids:
         resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
@@ -45,6 +53,7 @@ def test_a_full_disk(tmp_path):
         limit_files(site.family(), 0)
         assert "disk is full" in json.loads(refusal(site.submit, text=ETHYL_ACETATE))["error"]
         assert site.reply(stored) == stored
+        assert health(site) == {"database": True, "storage": False, "scheduler": True, "worker": True}
         limit_files(site.family(), resource.RLIM_INFINITY)
         assert site.reply(accepted)["results"] == stored["results"]
         assert site.workers() == workers
@@ -69,6 +78,18 @@ def test_a_load_that_fills_the_disk_leaves_the_library_as_it_was(tmp_path):
     assert "399 added, 0 updated, 1 unchanged" in nmrsite(home, "loadreference", file).stdout
 
 
+@pytest.mark.parametrize("setting", ["temp_file_limit = 1", "default_transaction_read_only = on"])
+def test_the_health_check_notices_a_postgresql_that_takes_no_more(tmp_path, monkeypatch, postgresql, setting):
+    import psycopg
+
+    monkeypatch.setenv("DATABASE_URL", url := postgresql.new_database())
+    probe = ["shell", "--verbosity=0", "--command", "from nmr.room import can_store; print(can_store())"]
+    assert nmrsite(tmp_path, *probe).stdout == "True\n"
+    with psycopg.connect(url) as database:
+        database.execute(f"ALTER DATABASE {database.info.dbname} SET {setting}")
+    assert nmrsite(tmp_path, *probe).stdout == "False\n"
+
+
 def test_a_database_that_goes_away(tmp_path, monkeypatch, postgresql):
     monkeypatch.setenv("DATABASE_URL", postgresql.new_database())
     with running(tmp_path) as site:
@@ -81,11 +102,6 @@ def test_a_database_that_goes_away(tmp_path, monkeypatch, postgresql):
             assert nmrsite(tmp_path, "listtokens", check=False).stderr.startswith("The database is not available")
         finally:
             postgresql.start()
-
-        def is_healthy():
-            with suppress(HTTPError), urlopen(f"{site.url}/healthz"):
-                return True
-
-        eventually(is_healthy)
+        eventually(lambda: health(site) == "good")
         assert site.reply(stored) == stored
         assert [site.reply(search)["results"] for search in accepted] == [stored["results"]] * 10

@@ -30,7 +30,8 @@ def failed(starter):
 
 def test_health_is_503_without_a_scheduler(client):
     response = client.get("/healthz")
-    assert (response.status_code, response.json()) == (503, {"database": True, "scheduler": False, "worker": False})
+    assert response.status_code == 503
+    assert response.json() == {"database": True, "storage": True, "scheduler": False, "worker": False}
 
 
 def test_only_staff_see_the_status_or_retry(client, failed):

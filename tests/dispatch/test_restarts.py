@@ -22,7 +22,7 @@ def ask(site, path):
 
 def is_healthy(site):
     with suppress(OSError):
-        return ask(site, "/healthz") == {"database": True, "scheduler": True, "worker": True}
+        return ask(site, "/healthz") == {"database": True, "storage": True, "scheduler": True, "worker": True}
 
 
 def sql(home, statement):

@@ -1,3 +1,4 @@
+import logging
 from datetime import UTC, datetime, timedelta
 from io import StringIO
 
@@ -57,6 +58,14 @@ def test_jobs_are_due_once_in_each_period(ran, clock, django_assert_num_queries)
     assert due_at(3, 29, 0, 0) == ["hourly", "daily"]
     assert due_at(3, 30, 9, 0) == ["hourly", "daily", "weekly"]
     assert due_at(4, 1, 0, 0) == ["hourly", "daily", "monthly"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_jobs_that_find_nothing_to_do_log_nothing(caplog):
+    jobs.run_jobs("hourly")  # other tests leave index files behind
+    jobs.run_due_jobs()
+    assert not caplog.records
+    assert jobs.running.Outcome("job", False, "10 removed").log_level == logging.INFO
 
 
 def test_the_scheduler_does_not_repeat_what_cron_ran(ran, clock):

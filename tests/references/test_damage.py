@@ -2,20 +2,17 @@
 
 import os
 import resource
+from io import StringIO
 
 import pytest
+from django.core.management import call_command
 
-from nmr.jobs.clean_up import damaged_index_files
 from nmr.references.index_files import index_path, open_index
+from nmr.references.scrubbing import remove_damaged
 from search_engine.index import storage
+from tests.damage import damage_silently, zero_the_arrays
 
 ETHANOL = [("lab", "a", "ethanol")]
-
-
-def zero_the_arrays(path):
-    with path.open("r+b") as file:
-        start = file.seek(8 + int.from_bytes(file.read(8), "little"))
-        file.write(bytes(path.stat().st_size - start - 4))
 
 
 @pytest.mark.parametrize("always_checked", [10**9, 0], ids=["small", "large"])
@@ -25,16 +22,16 @@ def test_damage_under_a_running_process_is_repaired(lab, find, monkeypatch, dama
     assert find(18.41, 58.28) == ETHANOL
     damage(index_path(lab))
     assert find(18.41, 58.28) == ETHANOL
-    storage.map_arrays(index_path(lab), thorough=True)
+    assert (index_path(lab).exists(), remove_damaged()) == (True, 0)
 
 
-def test_the_hourly_job_finds_damage_that_left_no_trace_of_a_write(lab, find, monkeypatch):
+def test_the_search_command_finds_damage_that_left_no_trace_of_a_write(lab, find, monkeypatch, tmp_path):
     monkeypatch.setattr(storage, "ALWAYS_CHECKED_BYTES", 0)
-    assert (find(18.41, 58.28), damaged_index_files()) == (ETHANOL, "0 removed")
-    before = (path := index_path(lab)).stat()
-    zero_the_arrays(path)
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert (damaged_index_files(), find(18.41, 58.28)) == ("1 removed", ETHANOL)
+    assert find(18.41, 58.28) == ETHANOL
+    damage_silently(index_path(lab))
+    (tmp_path / "shifts.txt").write_text("18.41 58.28")
+    call_command("search", tmp_path / "shifts.txt", "--library=lab", "--json", stdout=(out := StringIO()))
+    assert '"ethanol"' in out.getvalue()
 
 
 def test_an_index_that_does_not_fit_on_the_disk_is_kept_in_memory(lab):

@@ -10,9 +10,10 @@ from django.db import close_old_connections, connection, reset_queries
 
 from nmr.dispatch.celery import board
 from nmr.dispatch.memory import cap_memory
+from nmr.dispatch.running import Runner
 from nmr.jobs import run_due_jobs
 from nmr.references import warm_up
-from nmr.searching import run_search
+from nmr.references.scrubbing import start_scrubbing
 from nmr.statements import next_in_line
 
 logger = logging.getLogger(__name__)
@@ -24,12 +25,13 @@ JOBS_SECONDS = 60
 class Searcher:
     def __init__(self, desk: board.Desk) -> None:
         self.desk = desk
-        self.name = board.worker_name(desk.pid)
+        self.runner = Runner(board.worker_name(desk.pid))
         self.turn = threading.Lock()  # the task and the polling thread never search at once
 
     def start(self) -> None:
         repeat(self.poll, POLL_SECONDS)
         repeat(run_due_jobs, JOBS_SECONDS)
+        start_scrubbing()
 
     def poll(self) -> None:
         """Makes up for lost messages, and follows changes to the libraries before a search needs them."""
@@ -44,12 +46,15 @@ class Searcher:
     def empty_queue(self) -> None:
         """The table says which search is next, not the broker, where a batch would stand before a person."""
         with self.turn:
-            while self.desk.ready and not board.stopping.value and (search_id := _next_search()):
+            while self.may_search() and (search_id := _next_search()):
                 self.desk.search_id = search_id.hex.encode()
                 try:
-                    run_search(search_id, self.name)
+                    self.runner.run(search_id)
                 finally:
                     self.desk.search_id = b""
+
+    def may_search(self) -> bool:
+        return self.desk.ready and not board.stopping.value and self.runner.may_go_on()
 
 
 def _next_search() -> UUID | None:

@@ -12,6 +12,7 @@ from nmr.exports import FORMATS, best_only
 from nmr.models.searches import Search, Status
 from nmr.narrowing import read_filters
 from nmr.preparing import prepare_for_search
+from nmr.references.scrubbing import remove_damaged
 from nmr.replies import Reply, build_reply
 from nmr.searching import work_out
 from nmr.terminal import as_line, as_text, licences
@@ -74,6 +75,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         _check_files(options["files"])
         prepare_for_search()
+        remove_damaged()  # no server may be running to do it
         chosen = {name: options[name] for name in ("nucleus", "solvent", "libraries", "limit", "mode", "candidates")}
         chosen["filters"] = _filters(options) or None
         chosen = {name: value for name, value in chosen.items() if value is not None}

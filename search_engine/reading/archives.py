@@ -74,7 +74,7 @@ class Unpacker:
             entries = [(safe_path(entry.filename), entry) for entry in archive.infolist() if entry.filename.strip("/")]
             entries = [(path, entry) for path, entry in entries if not entry.is_dir() and not is_clutter(path)]
             self._spend(sum(entry.file_size for _, entry in entries), len(entries))
-            if any(path in ("[Content_Types].xml", "mimetype") for path, _ in entries):
+            if any(path in ("[Content_Types].xml", "META-INF/manifest.xml") for path, _ in entries):
                 return None
             return [(f"{name}/{path}", _zip_member(archive, entry)) for path, entry in entries]
 

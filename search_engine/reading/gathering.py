@@ -17,7 +17,9 @@ from search_engine.spectrum import Spectrum
 MAX_EXPERIMENTS = 40
 VENDOR_MARK = re.compile(r"(^|/)(acqus?|procs|procpar|acqu\.par)$", re.IGNORECASE)
 # Notes and scripts hold numbers too, which must not pass for shifts.
-SIDE_FILE = re.compile(r"(^|/)(readme|licen[cs]e|title|notes?|log)(\.\w+)?$|\.(md|log|py|html?|ini|par)$", re.I)
+SIDE_FILE = re.compile(
+    r"(^|/)(readme|licen[cs]e|title|notes?|log|version|\.?mimetype)(\.\w+)?$|\.(md|log|py|html?|ini|par)$", re.I
+)
 
 
 class Found(NamedTuple):

@@ -27,6 +27,7 @@ from search_engine.spectrum import SHIFT_RANGE, Spectrum
 
 Json = dict[str, Any]
 MAX_SPECTRA = 50
+_KINDS_KEPT = ("signal", "mixed", "undefined", "unspecified", "unknown")
 _REMEDY = "In NMRium, save with the data embedded, or give the spectrum's own file."
 _POINTER = Unused("Linked spectrum", f"The workspace only points to it, and links are never followed. {_REMEDY}")
 
@@ -142,7 +143,7 @@ def _signals(picked: Json) -> list[Json]:
 
 def _of_the_compound(values: object) -> list[Json]:
     """Leaves out what the chemist marked as solvent, impurity or reference."""
-    return [one for one in _objects(values) if one.get("kind", "signal") in ("signal", "mixed", "undefined")]
+    return [one for one in _objects(values) if one.get("kind", "signal") in _KINDS_KEPT]
 
 
 def _file_name(entry: Json) -> str:

@@ -197,3 +197,11 @@ def test_an_nmrml_fid_from_the_java_converter_has_big_endian_integers_and_no_off
         </nmrML>"""
     (fid,) = read_nmrml(content.encode())
     assert (fid.centre_ppm, fid.signal[1]) == (pytest.approx(4.7, abs=0.001), 3 + 4j)
+
+
+@pytest.mark.parametrize(
+    ("kind", "shifts"), [("unspecified", [20, 30]), ("unknown", [20, 30]), ("nmrSolvent", [20]), ("artifact", [20])]
+)
+def test_only_nmrium_signals_marked_as_foreign_are_left_out(kind, shifts):
+    ranges = {"values": [{"signals": [{"delta": 20}, {"delta": 30, "kind": kind}]}]}
+    assert read_nmrium({"spectra": [{"info": {"nucleus": "13C"}, "ranges": ranges}]}, {})[0].shifts == shifts

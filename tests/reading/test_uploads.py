@@ -189,3 +189,15 @@ def test_every_real_file_is_read_or_refused_with_a_sentence(shared):
         except InputError as error:
             refusal = str(error)
         assert refusal is None or (row["graded"] == "no" and refusal.endswith(".")), (row["path"], refusal)
+
+
+@pytest.mark.parametrize("mark", [".mimetype", "mimetype"])
+def test_an_nmrium_archive_gives_its_spectra_and_its_version_is_no_shift(mark):
+    archive = {
+        mark: b"chemical/x-nmrium+zip",
+        "META-INF/VERSION": b"1",
+        "index.txt": b"data/a8a2792b-1d59/\n    ester/13C_600.csv (embedded)\n",
+        "state.json": b'{"data": {"spectra": [{"selector": {"files": ["ester/13C_600.csv"]}}]}}',
+        "data/a8a2792b-1d59/ester/13C_600.csv": LIST,
+    }
+    assert read({"ester.nmrium.zip": zipped(archive)})[0] == [SHIFTS]

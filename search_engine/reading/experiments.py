@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from search_engine.recording import Experiment, Unused
 
 _ALIASES = {"PROTON": "1H", "HYDROGEN": "1H", "H": "1H", "CARBON": "13C", "C": "13C"}
+_SYMBOLS = {"FLUORINE": "F", "PHOSPHORUS": "P", "NITROGEN": "N", "SILICON": "Si", "BORON": "B"}  # JEOL spells them out
 _NO_NUCLEUS = {"", "OFF", "NONE", "UNDEFINED"}
 _WHAT_IS_USED = "Only 1H, 13C, DEPT, APT and HSQC spectra are searched."
 _COUPLED = Unused("1H-coupled 13C", "Its carbons are split into multiplets. Give the 1H-decoupled 13C spectrum.")
@@ -67,7 +68,7 @@ def isotope_of(label: str) -> str:
         return ""
     if letters in _ALIASES and _ALIASES[letters].startswith(mass):
         return _ALIASES[letters]
-    return mass + letters.capitalize()
+    return mass + _SYMBOLS.get(letters, letters.capitalize())
 
 
 def _other(name: str) -> Unused | None:

@@ -161,6 +161,16 @@ def jeol_spectrum():
     return _jdf([(1, 26, 8008, 3, 8002, 200, 0, MHZ)], values, x_domain="13C", x_sweep=25_000)
 
 
+def jeol_raw_hsqc(echoes=False, **changes):
+    cosine, sine = hsqc_fids()
+    first, second = (cosine + 1j * sine, cosine - 1j * sine) if echoes else (cosine, -sine)
+    sections = [tiled(part, 32, 32) for part in (first.real, -first.imag, second.real, -second.imag)]
+    values = {"x_domain": "Proton", "y_domain": "Carbon13", "experiment": "hsqc.jxp", "sampling": "Linear"}
+    values |= {"x_sweep": 4000, "x_offset": 5, "y_sweep": 16_000, "y_offset": 80}
+    axes = [(3, 28, 256, 0, 255, 0, 0.06, PROTON_MHZ), (3, 28, 64, 0, 63, 0, 0.004, MHZ)]
+    return _jdf(axes, np.concatenate(sections), **values | changes)
+
+
 def jeol_hsqc():
     axes = [(1, 26, 256, 0, 255, 10, -0.2, PROTON_MHZ), (1, 26, 128, 0, 127, 160, 1.25, MHZ)]
     return _jdf(axes, tiled(hsqc_matrix(), 32, 32), x_domain="Proton", y_domain="Carbon13", experiment="hsqc.jxp")

@@ -17,6 +17,7 @@ from search_engine.reading.experiments import experiment_of
         (["13C"], "deptsp90", "", "DEPT-90"),
         (["13C"], "deptqgpsp", "", "DEPTQ"),
         (["13C"], "jmod", "", "APT"),
+        (["Fluorine19"], "single_pulse", "", "19F"),
         (["F19"], "s2pul", "", "19F"),
         (["1H", "13C"], "hsqcedetgpsisp2.3", "", "HSQC"),
         (["C13", "H1"], "gHSQCAD", "", "HSQC"),

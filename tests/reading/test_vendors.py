@@ -75,6 +75,10 @@ HSQC = {
     "Varian": make.varian_hsqc(),
     "Spinsolve": make.spinsolve_hsqc(),
     "JEOL processed": make.jeol_hsqc(),
+    "JEOL States": make.jeol_raw_hsqc(),
+    "JEOL echoes": make.jeol_raw_hsqc(echoes=True),
+    "Bruker with a stale SW_h": make.bruker_hsqc()
+    | {"acqu2s": make.bruker_hsqc()["acqu2s"] + make.jcamp(SW_h=2000, SW=16_000 / 100.008)},
 }
 
 
@@ -98,6 +102,7 @@ def test_an_edited_hsqc_keeps_its_shifts_and_signs(name):
     [
         (make.bruker_hsqc(FnTYPE=2), "NUS"),
         (make.varian_hsqc(sampling='"sparse"'), "NUS"),
+        (make.jeol_raw_hsqc(sampling="Non Uniform"), "NUS"),
         (make.bruker_hsqc(3), "cannot be processed reliably"),
         (make.bruker_hsqc(mirrored=True), "axes are in doubt"),
         (make.bruker_hsqc(4) | {"acqu2s": make.bruker_hsqc(6)["acqu2s"]}, "axes are in doubt"),

@@ -48,7 +48,10 @@ class _Dimension:
         zero = referenced if abs(referenced / basic - 1) < _MAX_REFERENCE_SHIFT else basic
         filter_settings = (self.acquired.optional(key) for key in ("GRPDLY", "DSPFVS", "DECIM"))
         delay = 0.0 if self.acquired.optional("DIGMOD") == 0 else bruker_group_delay(*filter_settings)
-        return Sweep(self.acquired.positive("SW_h"), zero, (self.acquired.positive("SFO1") / zero - 1) * 1e6, delay)
+        # In an indirect dimension, older programs leave SW_h out or never update it.
+        carrier, ppm = self.acquired.positive("SFO1"), self.acquired.optional("SW")
+        hz = ppm * carrier if ppm and self.acquired.name != "acqus" else self.acquired.positive("SW_h")
+        return Sweep(hz, zero, (carrier / zero - 1) * 1e6, delay)
 
 
 def read_bruker(files: Mapping[str, bytes], folder: str) -> list[Recording | Unused]:

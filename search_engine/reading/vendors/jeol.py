@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.errors import InputError
-from search_engine.processing.raw_hsqc import EXPORT_PROCESSED
+from search_engine.processing.fourier import Sweep
+from search_engine.processing.raw_hsqc import EXPORT_PROCESSED, NON_UNIFORM, from_echoes, transform_hsqc
 from search_engine.reading.experiments import experiment_of
 from search_engine.reading.sampled import Ends, plane_by_frequency, trace_of
 from search_engine.reading.vendors.binary import Parameters, finite, numbers, untiled
@@ -47,7 +48,7 @@ def read_jeol(content: bytes) -> list[Recording | Unused]:
         return [experiment]
     x, solvent = _axis(content, 0), parameters.text("solvent") or None
     if experiment == "HSQC":
-        return [_hsqc(content, x, _axis(content, 1), solvent)]
+        return [_hsqc(content, x, _axis(content, 1), parameters)]
     if x.unit == _SECOND:
         return [_fid(content, x, parameters, experiment)]
     if x.unit not in (_PPM, _HERTZ):
@@ -103,17 +104,37 @@ def _fid(content: bytes, x: _Axis, parameters: Parameters, experiment: Experimen
     if x.kind != _COMPLEX:
         raise InputError("This FID was not recorded as complex points. Process it in Delta and save the spectrum.")
     real, imaginary = _values(content, 2 * x.stored).reshape(2, -1)[:, x.used]
-    centre = parameters.number("x_offset") / (x.mhz if parameters.optional("x_offset unit") == _HERTZ else 1)
+    sweep, solvent = _sweep(x, "x", parameters), parameters.text("solvent") or None
+    return Fid(experiment, real - 1j * imaginary, sweep.hz, x.mhz, sweep.centre_ppm, sweep.group_delay, solvent)
+
+
+def _sweep(axis: _Axis, name: str, parameters: Parameters) -> Sweep:
+    in_hertz = parameters.optional(f"{name}_offset unit") == _HERTZ
+    centre = parameters.number(f"{name}_offset") / (axis.mhz if in_hertz else 1)
     orders, factors = ([int(n) for n in re.findall(r"[0-9]+", parameters.text(key))] for key in ("orders", "factors"))
     # The first of the orders is the number of stages.
-    delay = jeol_group_delay(orders[1:], factors) if parameters.text("digital_filter").upper() == "TRUE" else 0.0
-    solvent = parameters.text("solvent") or None
-    return Fid(experiment, real - 1j * imaginary, parameters.positive("x_sweep"), x.mhz, centre, delay, solvent)
+    is_filtered = name == "x" and parameters.text("digital_filter").upper() == "TRUE"
+    delay = jeol_group_delay(orders[1:], factors) if is_filtered else 0.0
+    return Sweep(parameters.positive(f"{name}_sweep"), axis.mhz, centre, delay)
 
 
-def _hsqc(content: bytes, x: _Axis, y: _Axis, solvent: str | None) -> Plane | Unused:
-    tile = _TILE_BY_FORMAT.get(content[14] & 0x3F)
-    if not x.unit == y.unit == _PPM or tile is None:
+def _hsqc(content: bytes, x: _Axis, y: _Axis, parameters: Parameters) -> Plane | Unused:
+    tile, solvent = _TILE_BY_FORMAT.get(content[14] & 0x3F), parameters.text("solvent") or None
+    if tile and x.unit == y.unit == _PPM:
+        (real,) = _sections(content, x, y, tile, 1)
+        return plane_by_frequency((y.ends(), x.ends()), real, (y.mhz, x.mhz), solvent)
+    if not (tile and x.unit == y.unit == _SECOND and x.kind == y.kind == _COMPLEX):
         return EXPORT_PROCESSED
-    stored = untiled(_values(content, x.stored * y.stored), (y.stored, x.stored), (tile, tile), ".jdf")
-    return plane_by_frequency((y.ends(), x.ends()), stored[y.used, x.used], (y.mhz, x.mhz), solvent)
+    if parameters.text("sampling").lower() not in ("", "linear"):
+        return NON_UNIFORM
+    parts = _sections(content, x, y, tile, 4)
+    first, second = parts[0] - 1j * parts[1], parts[2] - 1j * parts[3]
+    sweeps = _sweep(x, "x", parameters), _sweep(y, "y", parameters)
+    # The file does not say whether the two FIDs are a States pair or echoes. The wrong guess doubles every peak.
+    plane = transform_hsqc(first, -second, *sweeps, solvent)
+    return plane if isinstance(plane, Plane) else transform_hsqc(*from_echoes(second, first), *sweeps, solvent)
+
+
+def _sections(content: bytes, x: _Axis, y: _Axis, tile: int, count: int) -> list[NDArray[np.float64]]:
+    sections = _values(content, count * x.stored * y.stored).reshape(count, -1)
+    return [untiled(each, (y.stored, x.stored), (tile, tile), ".jdf")[y.used, x.used] for each in sections]

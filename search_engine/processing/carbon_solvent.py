@@ -1,10 +1,12 @@
 """The solvent and the standard among the lines of a 13C trace, where heights and the frequency are known."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from search_engine.answer import SetAside
+from search_engine.lines import nearest
 from search_engine.processing.peaks import Peak
 from search_engine.processing.picked import set_aside
 from search_engine.recording import Experiment
@@ -25,6 +27,8 @@ class Referenced(NamedTuple):
 
 def reference_carbons(peaks: list[Peak], named: str | None, mhz: float | None, experiment: Experiment) -> Referenced:
     solvent, runs = _find_solvent(peaks, named, mhz)
+    if solvent is None and mhz and named != "D2O" and not experiment.startswith("DEPT-"):
+        solvent, runs = _find_misplaced_solvent(peaks, named, mhz)
     if solvent is None:
         # A DEPT shows no solvent. Otherwise a spectrum with none is in water, where an axis that
         # was never referenced puts DSS and TSP near -2.8 ppm.
@@ -47,6 +51,7 @@ def reference_carbons(peaks: list[Peak], named: str | None, mhz: float | None, e
     standard = _standard(rest, 0.7)
     removed = set_aside("13C", (peak.shift + offset for peak in taken), f"the solvent, {solvent}")
     removed += set_aside("13C", (peak.shift for peak in standard), "TMS")
+    standard += _sidebands(rest, standard[0]) if standard else []
     return Referenced(_moved(rest, standard, 0.0), offset, solvent, solvent, int(np.sign(centre.height)), removed)
 
 
@@ -63,6 +68,25 @@ def _find_solvent(
         runs = {each: run for each in multiplets if (run := _best_run(peaks, each, mhz, name == named))}
         if runs and (name == named or len(runs) == len(multiplets)):
             return name, runs
+    return None, {}
+
+
+def _find_misplaced_solvent(
+    peaks: list[Peak], named: str | None, mhz: float
+) -> tuple[str | None, dict[Multiplet, list[Peak]]]:
+    """An axis that was referenced to the wrong line can be off by any amount. Only an exact pattern proves that."""
+    by_shift = {peak.shift: peak for peak in peaks}
+    shifts, tallest = sorted(by_shift), sorted(peaks, key=lambda peak: -abs(peak.height))[:40]
+    for name in (named or "CDCl3", "CDCl3"):
+        multiplets = [each for each in SOLVENTS[name].carbons if each.lines > 1]
+        for multiplet, centre in product(multiplets if len(multiplets) == 1 else (), tallest):
+            reach = min(multiplet.lines // 2, 2)  # the outer lines of a septet may be too weak
+            places = centre.shift + np.arange(-reach, reach + 1) * multiplet.coupling / mhz
+            run = [by_shift[nearest(shifts, place)] for place in places]
+            units = np.array(_units(run, multiplet)) / _units(run, multiplet)[reach]
+            if np.abs(places - [peak.shift for peak in run]).max() * mhz < 0.5 * reach and np.ptp(units) < 0.2:
+                whole = _best_run(peaks, multiplet._replace(shift=centre.shift), mhz, named=True)
+                return name, {multiplet: whole if centre in whole else run}
     return None, {}
 
 
@@ -109,6 +133,11 @@ def _singlets(peaks: list[Peak], solvent: str, offset: float, centre: Peak) -> l
         if tallest and abs(tallest.height) > 0.15 * abs(centre.height):
             found += [peak for peak in near if abs(peak.shift - tallest.shift) < 0.03]
     return found
+
+
+def _sidebands(peaks: list[Peak], line: Peak) -> list[Peak]:
+    """The decoupler leaves these around a towering line."""
+    return [peak for peak in peaks if abs(peak.shift - line.shift) < 3 and abs(peak.height / line.height) < 0.025]
 
 
 def _standard(peaks: list[Peak], reach: float) -> list[Peak]:

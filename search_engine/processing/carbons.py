@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from search_engine.answer import MINOR
 from search_engine.lines import nearest
-from search_engine.processing.carbon_solvent import reference_carbons
+from search_engine.processing.carbon_solvent import Referenced, reference_carbons
 from search_engine.processing.carbon_types import has_both_signs, hydrogens_from_signs, odd_sign
 from search_engine.processing.fluorine import join_fluorine_multiplets
 from search_engine.processing.peaks import (
@@ -29,7 +29,7 @@ from search_engine.solvents import canonical_name
 from search_engine.spectrum import Hydrogens, Spectrum
 
 USUAL_MHZ = 100.0
-SMOOTHING_HZ = (1.0, 6.0)
+SMOOTHING_HZ = (1.0, 3.0, 6.0, 15.0)
 RIPPLE = 0.3
 SIGNED = ("DEPT-135", "APT", "DEPTQ")
 UNSIGNED = ("DEPT-45", "DEPT-90")
@@ -95,16 +95,26 @@ def pick_carbons(trace: Trace, keep_minor: bool = False) -> Picked:
         peaks, centres = join_fluorine_multiplets(peaks, trace.mhz)
         if centres:
             notes.append(f"C–F multiplets were joined at {', '.join(f'{shift:.1f}' for shift in centres)} ppm.")
-    main = peaks if keep_minor else _main_lines(peaks, trace.experiment)
+    main = peaks if keep_minor else _main_lines(peaks, trace.experiment, found.solvent_sign)
     removed = found.removed + set_aside("13C", (peak.shift for peak in peaks if peak not in main), MINOR)
 
     tallest = max(abs(peak.height) for peak in main)
     heights = [round(peak.height / tallest, 5) for peak in main]
     solvent = found.solvent or trace.solvent
-    spectrum = carbon_spectrum([round(peak.shift, 3) for peak in main], heights, trace.experiment, solvent)
+    experiment = trace.experiment
+    if experiment == "13C" and _looks_like_dept(main, found):
+        experiment = "DEPT-135"
+        notes.append("It has lines of both signs, and no solvent or carbonyl, so it was taken for a DEPT-135.")
+    spectrum = carbon_spectrum([round(peak.shift, 3) for peak in main], heights, experiment, solvent)
     if found.solvent_sign and not spectrum.protonated_only:
         spectrum = _typed(spectrum, trace.experiment, found.solvent_sign)
     return Picked(replace(spectrum, window=window_of(trace.ppm, found.offset)), found.offset, removed, notes)
+
+
+def _looks_like_dept(peaks: list[Peak], found: Referenced) -> bool:
+    """Some exports drop the pulse program. An APT would show its solvent, unless that is water."""
+    hides_solvent = not found.solvent_sign and found.solvent != "D2O"
+    return hides_solvent and has_both_signs([peak.height for peak in peaks]) and max(peaks).shift < 160
 
 
 def _lines(trace: Trace) -> list[Peak]:
@@ -113,12 +123,12 @@ def _lines(trace: Trace) -> list[Peak]:
     span = float(trace.ppm[-1] - trace.ppm[0])
     intensity = intensity - _baseline(intensity, span)
     mhz = trace.mhz or USUAL_MHZ
-    sharp, broad = (
-        _either_way(trace.ppm, smoothed(intensity, hz / mhz / span * len(intensity))) for hz in SMOOTHING_HZ
-    )
-    shifts = [peak.shift for peak in sharp]
-    extra = [peak for peak in broad if not sharp or abs(nearest(shifts, peak.shift) - peak.shift) * mhz > 30]
-    return without_ripples(inside(sorted(sharp + extra), trace.ppm, "13C"), RIPPLE)
+    peaks: list[Peak] = []
+    for hz in SMOOTHING_HZ:
+        shifts = sorted(peak.shift for peak in peaks)
+        found = _either_way(trace.ppm, smoothed(intensity, hz / mhz / span * len(intensity)))
+        peaks += [peak for peak in found if not shifts or abs(nearest(shifts, peak.shift) - peak.shift) * mhz > 5 * hz]
+    return without_ripples(inside(sorted(peaks), trace.ppm, "13C"), RIPPLE)
 
 
 def _either_way(ppm: Floats, intensity: Floats) -> list[Peak]:
@@ -146,7 +156,7 @@ def _with_true_signs(peaks: list[Peak], experiment: Experiment) -> list[Peak]:
     return [peak._replace(height=abs(peak.height)) for peak in peaks if peak.height * up > 0]
 
 
-def _main_lines(peaks: list[Peak], experiment: Experiment) -> list[Peak]:
+def _main_lines(peaks: list[Peak], experiment: Experiment, solvent_sign: int) -> list[Peak]:
     heights = [abs(peak.height) for peak in peaks]
     if experiment == "DEPT-90":
         return [peak for peak in peaks if abs(peak.height) >= WEAKEST_IN_DEPT_90 * max(heights)]
@@ -156,7 +166,8 @@ def _main_lines(peaks: list[Peak], experiment: Experiment) -> list[Peak]:
     def is_main(peak: Peak) -> bool:
         # A quaternary carbon relaxes slowly, and most slowly far from any proton: in a carbonyl, nitrile or ring.
         weakest = WEAKEST_ALIPHATIC if peak.shift < 75 else WEAKEST_QUATERNARY
-        weakest = WEAKEST_PROTONATED if experiment.startswith("DEPT-") or peak.shift < 30 else weakest
+        is_odd = experiment in SIGNED and peak.height * solvent_sign < 0  # a CH or CH3
+        weakest = WEAKEST_PROTONATED if experiment.startswith("DEPT-") or is_odd or peak.shift < 30 else weakest
         weakest = weakest if -5 < peak.shift < 225 else WEAKEST_FAR_OUT
         broadening = np.clip(peak.width / width / 2, 1, 4)  # a line that exchange has broadened keeps its area
         return bool(abs(peak.height) * broadening >= weakest * level)

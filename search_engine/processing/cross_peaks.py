@@ -22,6 +22,7 @@ SIGMAS = 7.0
 MAX_MAXIMA = 1000
 WEAKEST = 0.08  # of a typical cross peak
 RIDGE = 0.2  # of the tallest peak at the same 1H shift
+EDGE = 0.07  # of the 13C axis
 EDITED = 0.15  # the least share of a typical peak that shows the weaker sign to be real
 ISOTOPE_SHIFT = 0.25  # ppm by which a proton in place of a deuterium moves the solvent's carbon
 
@@ -165,11 +166,19 @@ def _without_artefacts(peaks: list[CrossPeak], plane: Plane) -> list[CrossPeak]:
             lobe = hz < 30 and ppm < 3 and abs(ratio) < (0.3 if ratio > 0 else 0.45)
             on_ridge = hz < 10 and abs(ratio) < RIDGE / (1 + ppm / 10)
             relayed = ppm < 2 * same_row and -0.06 < ratio < 0.15
-            if lobe or on_ridge or relayed:
+            drift = hz < 30 and ppm > 10 and _is_stray_at_edge(peak, plane.carbon_ppm)
+            if lobe or on_ridge or relayed or drift:
                 break
         else:
             kept.append([peak])
     return [parts[0]._replace(proton=float(np.mean([part.proton for part in parts]))) for parts in kept]
+
+
+def _is_stray_at_edge(peak: CrossPeak, carbon_ppm: Floats) -> bool:
+    """A drift during the experiment swells a ridge towards the edges of the 13C axis. Methyls may truly lie there."""
+    margin = EDGE * (carbon_ppm[-1] - carbon_ppm[0])
+    is_low = peak.carbon < min(carbon_ppm[0] + margin, 12) and peak.proton > 2.2
+    return bool(is_low or peak.carbon > max(carbon_ppm[-1] - margin, 160))
 
 
 def _solvent_peaks(peaks: list[CrossPeak], solvent: str) -> list[CrossPeak]:

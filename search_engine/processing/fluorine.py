@@ -1,8 +1,9 @@
-"""Carbons split by fluorine. Lines are joined only when a one-bond and a two-bond splitting are both seen."""
+"""Carbons split by fluorine. Lines are joined only where chance could hardly have placed them so."""
 
 from itertools import pairwise
 from typing import NamedTuple
 
+from search_engine.processing.multiplets import runs
 from search_engine.processing.peaks import Peak
 
 
@@ -38,7 +39,25 @@ def join_fluorine_multiplets(peaks: list[Peak], mhz: float) -> tuple[list[Peak],
         if found[0] and found[1] and (found[2] or splittings is TRIFLUOROMETHYL):
             joined = [_joined(lines) for multiplets in found for lines in multiplets]
             peaks, centres = sorted(rest + joined), centres + [peak.shift for peak in joined]
+    if fine := _fine_multiplets(peaks, mhz, has_fluorine=bool(centres)):
+        joined = [_joined(lines) for lines in fine]
+        peaks = sorted(joined + [peak for peak in peaks if not any(peak in lines for lines in fine)])
+        centres += [peak.shift for peak in joined]
     return peaks, sorted(centres)
+
+
+def _fine_multiplets(peaks: list[Peak], mhz: float, has_fluorine: bool) -> list[list[Peak]]:
+    """Ring carbons near CF3 groups: a septet between two of them, or a quartet of which only the middle is resolved."""
+    far = TRIFLUOROMETHYL[-1]
+    crowds = runs([peak for peak in peaks if far.ppm[0] < peak.shift < far.ppm[1]], far.hz[1] / mhz)
+    found = [lines for lines in crowds if len(lines) > 1 and _is_symmetric(lines, mhz)]
+    return found if has_fluorine or any(len(lines) > 3 for lines in found) else []
+
+
+def _is_symmetric(lines: list[Peak], mhz: float) -> bool:
+    gaps = [(b.shift - a.shift) * mhz for a, b in pairwise(lines)]
+    mirrored = all(a.height / b.height > 0.72 for a, b in zip(lines, reversed(lines), strict=True))
+    return mirrored and max(gaps) - min(gaps) < 1
 
 
 def _multiplets(peaks: list[Peak], splitting: Splitting, mhz: float) -> list[list[Peak]]:

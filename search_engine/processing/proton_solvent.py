@@ -36,7 +36,7 @@ def reference_protons(peaks: list[Peak], named: str | None, mhz: float) -> Refer
         offset, solvent = -centre(standard) if standard else 0.0, named
     residual = [pattern] if pattern else []
     for signal in SOLVENTS[solvent].protons[len(residual) :] if solvent else ():
-        residual += _singlet(clusters, signal.shift - offset, mhz)
+        residual += _singlet(clusters, signal._replace(shift=signal.shift - offset), mhz)
     if residual and solvent and not pattern and not standard and _stands_out(residual, peaks, solvent):
         offset, name = SOLVENTS[solvent].protons[0].shift - centre(residual[0]), solvent
 
@@ -54,17 +54,17 @@ def reference_protons(peaks: list[Peak], named: str | None, mhz: float) -> Refer
 def _stands_out(residual: list[Multiplet], peaks: list[Peak], solvent: str) -> bool:
     """A singlet is a reference only where no other line could be taken for it."""
     rivals = [peak.height for peak in peaks if abs(peak.shift - centre(residual[0])) < 0.1 and peak not in residual[0]]
-    return len(SOLVENTS[solvent].protons) == 1 and max(rivals, default=0) < max(peak.height for peak in residual[0]) / 2
+    return len(SOLVENTS[solvent].protons) == 1 and max(rivals, default=0) < _height(residual[0]) / 2
 
 
 def _strong(lines: Multiplet) -> Multiplet:
-    tallest = max(line.height for line in lines)
+    tallest = _height(lines)
     return [line for line in lines if line.height > 0.15 * tallest]
 
 
 def _with_foot(peaks: list[Peak], lines: Multiplet, mhz: float) -> Multiplet:
     low, high = lines[0].shift - FINE_HZ / mhz, lines[-1].shift + FINE_HZ / mhz
-    tallest = max(line.height for line in lines)
+    tallest = _height(lines)
     return lines + [peak for peak in peaks if low < peak.shift < high and peak.height < 0.3 * tallest]
 
 
@@ -87,26 +87,43 @@ def _is_quintet(lines: Multiplet, signal: Residual, mhz: float) -> bool:
     return bool(np.abs(spacings - signal.coupling).max() < 0.45 and np.abs(heights * 3 - [1, 2, 3, 2, 1]).max() < 0.8)
 
 
-def _singlet(clusters: list[Multiplet], shift: float, mhz: float) -> list[Multiplet]:
-    """The narrow signal nearest to the shift that is not one line of a multiplet."""
-    near = [lines for lines in clusters if abs(centre(lines) - shift) < SINGLET_REACH]
+def _singlet(clusters: list[Multiplet], signal: Residual, mhz: float) -> list[Multiplet]:
+    """The narrow signal nearest to the solvent's shift that is not one line of a multiplet."""
+    near = [lines for lines in clusters if abs(centre(lines) - signal.shift) < SINGLET_REACH]
     alone = [lines for lines in near if _is_alone(lines, clusters, mhz)]
-    return [max(alone, key=lambda lines: area(lines) / (0.01 + abs(centre(lines) - shift)) ** 2)] if alone else []
+    fitting = _of_fitting_breadth(alone, signal, mhz) or alone
+    return sorted(fitting, key=lambda lines: area(lines) / (0.01 + abs(centre(lines) - signal.shift)) ** 2)[-1:]
+
+
+def _of_fitting_breadth(signals: list[Multiplet], residual: Residual, mhz: float) -> list[Multiplet]:
+    """Chloroform is sharper than a proton on a ring beside it. An unresolved CHD2 is broader than methanol."""
+    tall = [lines for lines in signals if _height(lines) > 0.1 * max(map(_height, signals))]
+    if residual.lines == 5:
+        return [lines for lines in tall if _breadth(lines) * mhz > 2 * residual.coupling]
+    return [lines for lines in tall if _breadth(lines) < 2 * min(map(_breadth, tall))]
+
+
+def _height(lines: Multiplet) -> float:
+    return max(line.height for line in lines)
+
+
+def _breadth(lines: Multiplet) -> float:
+    return lines[-1].shift - lines[0].shift + max(lines, key=lambda line: line.height).width
 
 
 def _is_alone(lines: Multiplet, clusters: list[Multiplet], mhz: float) -> bool:
-    height, at = max(line.height for line in lines), centre(lines)
+    height, at = _height(lines), centre(lines)
     partners = (line for other in clusters if other is not lines for line in other if abs(line.shift - at) * mhz < 10)
     narrow = (lines[-1].shift - lines[0].shift) * mhz < 11
     return narrow and not any(0.35 < line.height / height < 2.9 for line in partners)
 
 
 def _standard(clusters: list[Multiplet], mhz: float, low: float, high: float) -> Multiplet:
-    """The largest signal between two shifts near 0 ppm, if it is a singlet."""
+    """The largest signal between two shifts near 0 ppm, if it is a singlet. A low hump there is grease."""
     near = [lines for lines in clusters if low < centre(lines) < high]
     tallest = max(near, key=area, default=[])
-    ordinary = sorted(map(area, clusters))[-5:][0]
-    return tallest if tallest and area(tallest) > 0.005 * ordinary and _is_alone(tallest, clusters, mhz) else []
+    ordinary = sorted(map(_height, clusters))[-5:][0]
+    return tallest if tallest and _height(tallest) > 0.005 * ordinary and _is_alone(tallest, clusters, mhz) else []
 
 
 def _dss_chain(peaks: list[Peak], methyls: Multiplet, mhz: float) -> set[Peak]:

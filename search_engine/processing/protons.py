@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from search_engine.answer import MINOR
+from search_engine.errors import InputError
 from search_engine.processing.integrals import Scale, count_of, find_scale
 from search_engine.processing.multiplets import WIDEST_COUPLING, Multiplet, area, centre, group, runs
 from search_engine.processing.peaks import (
@@ -31,6 +32,7 @@ USUAL_MHZ, BENCHTOP_MHZ = 400.0, 80.0
 SMOOTHING_HZ = 0.4
 RIPPLE = 0.1
 WEAKEST = 0.4  # protons
+WIDEST_LINE = 0.5  # ppm
 NO_COUNTS = "The 1H integrals do not give whole numbers of protons, so the search uses the shifts alone."
 # Integrals are ratios. Of library compounds whose ratios add up to fewer protons, 40% or more have a multiple of them.
 FEWEST_PROTONS = 5.5
@@ -70,6 +72,7 @@ def pick_protons(trace: Trace, keep_minor: bool = False) -> Picked:
         multiplets = group(sorted(line for lines in multiplets for line in lines), mhz, proton)
     weakest = WEAKEST * (proton if credible else min(proton, typical([area(lines) for lines in multiplets]) / 2))
     main = [lines for lines in multiplets if area(lines) >= weakest * (0.05 if keep_minor else 1)]
+    _refuse_lone_hump(trace, [centre(lines) - found.offset for lines in main])
 
     minor = [lines for lines in multiplets if 0.1 * weakest < area(lines) < weakest and not keep_minor]
     removed = found.removed + set_aside("1H", map(centre, water), "water") + set_aside("1H", map(centre, minor), MINOR)
@@ -78,6 +81,17 @@ def pick_protons(trace: Trace, keep_minor: bool = False) -> Picked:
     notes += [] if counted else [RATIOS_ONLY if credible else NO_COUNTS]
     spectrum = _spectrum(main, proton if counted and not keep_minor else None, found.solvent or trace.solvent)
     return Picked(replace(spectrum, window=window_of(trace.ppm, found.offset)), found.offset, removed, notes)
+
+
+def _refuse_lone_hump(trace: Trace, shifts: list[float]) -> None:
+    """The ripples on the water of a gel, or on a sample that was never shimmed, are no multiplets."""
+    level = trace.intensity - np.median(trace.intensity)
+    top, low = trace.ppm[level.argmax()], trace.ppm[level < level.max() / 2]
+    start, end = low[low < top].max(initial=trace.ppm[0]), low[low > top].min(initial=trace.ppm[-1])
+    if end - start > WIDEST_LINE and all(abs(shift - top) < end - start for shift in shifts):
+        raise InputError(
+            f"The 1H spectrum shows only one hump, {end - start:.1f} ppm wide. Dissolve the sample fully, and shim."
+        )
 
 
 def _likely_mhz(trace: Trace) -> float:

@@ -30,6 +30,10 @@ def test_each_carbon_gives_one_line(shared, name, carbons):
     assert len(spectrum_of(shared, name).shifts) == carbons
 
 
+def test_a_weak_line_of_middling_width_is_found(shared):
+    assert pytest.approx(101.2, abs=0.1) in spectrum_of(shared, "jeol/rutin_13c.jdf").shifts
+
+
 def test_ferulic_acid_has_its_multiplets_and_integrals(shared):
     spectrum = spectrum_of(shared, "bruker/ferulic_acid_1h.zip")
     assert spectrum.shifts[:6] == pytest.approx([3.81, 6.36, 6.79, 7.08, 7.27, 7.49], abs=0.02)

@@ -187,3 +187,70 @@ def test_any_recording_gives_peaks_or_a_refusal(experiment, points, span, mhz, s
         recording = Trace(experiment, ppm, intensity[seed % 3], mhz, solvent)
     with suppress(InputError):
         assert max(map(abs, pick(recording).spectrum.intensities)) == 1
+
+
+@pytest.mark.parametrize(
+    ("named", "solvent"), [(None, split(77.16, 1, 32, (1, 1, 1))), ("DMSO", split(39.52, 1, 21, SEPTET))]
+)
+def test_an_axis_that_is_far_off_is_moved_to_its_solvent(named, solvent):
+    picked = pick(synthetic("13C", COMPOUND + solvent, named, error=20))
+    assert picked.spectrum.shifts == pytest.approx(SHIFTS, abs=0.01)
+    assert "-20.00" in picked.notes[0]
+
+
+@pytest.mark.parametrize("lines", [split(128, 1, 30, (1, 1, 1)), split(128, 1, 32, (1, 2, 1))])
+def test_three_lines_that_are_not_quite_chloroform_move_nothing(lines):
+    assert pick(synthetic("13C", lines)).offset == 0
+
+
+def test_a_ring_carbon_between_two_cf3_groups_gives_one_line():
+    lines = split(111.7, 0.05, 3.8, (1, 6, 15, 20, 15, 6, 1)) + split(114.3, 1, 3.5, (1, 1))
+    assert pick(synthetic("DEPT-135", lines)).spectrum.shifts == pytest.approx([111.7, 114.3], abs=0.01)
+    assert len(pick(synthetic("DEPT-135", lines[-2:])).spectrum.shifts) == 2
+
+
+def test_an_apt_loses_weak_ch_lines_and_the_sidebands_of_tms_but_not_weak_quaternaries():
+    lines = [(51.6, 1), (61.8, 1), (128.3, 1), (170.9, -0.07), *split(77.16, -9, 32, (1, 1, 1))]
+    picked = pick(synthetic("APT", [*lines, (129.0, 0.07), (0, 40), (1.5, 0.6)], noise=0.002))
+    assert picked.spectrum.shifts == pytest.approx([51.6, 61.8, 128.3, 170.9], abs=0.01)
+
+
+def test_signed_lines_without_a_solvent_are_a_dept():
+    lines = [(14.2, 1), (60.9, -1), (128.3, 1)]
+    assert pick(synthetic("13C", lines)).spectrum.protonated_only
+    assert not pick(synthetic("13C", lines, "D2O")).spectrum.protonated_only
+    assert not pick(synthetic("13C", lines + split(77.16, -3, 32, (1, 1, 1)))).spectrum.protonated_only
+
+
+def broad(shift, height, hz):
+    return split(shift, height / 9, hz / 8, [1] * 9, 400)
+
+
+@pytest.mark.parametrize(
+    ("solvent", "residual", "own"),
+    [("CDCl3", [(7.29, 0.3)], broad(7.24, 1, 4)), ("CD3OD", broad(3.28, 1, 5), [(3.32, 1)])],
+)
+def test_the_residual_solvent_is_told_from_its_neighbour_by_its_width(solvent, residual, own):
+    picked = pick(synthetic("1H", ETHYL_CINNAMATE + residual + own, solvent, noise=0.0005))
+    assert picked.removed[0].shifts[0] - picked.offset == pytest.approx(np.mean(residual, axis=0)[0], abs=0.005)
+
+
+def test_a_low_hump_near_zero_is_no_standard():
+    hump = split(-0.08, 0.00003, 0.2, np.hanning(101) * 4, 400)
+    assert pick(synthetic("1H", ETHYL_CINNAMATE + hump, noise=0.00002)).offset == 0
+
+
+def test_one_hump_is_refused():
+    ppm = np.linspace(-5, 15, 8192)
+    rippled = np.exp(-(((ppm - 5) / 0.5) ** 2)) * (1 + 0.15 * np.cos(20 * ppm))
+    with pytest.raises(InputError, match="only one hump"):
+        pick(Trace("1H", ppm, rippled + np.random.default_rng(0).normal(0, 0.001, 8192), 80))
+
+
+def test_a_ridge_that_swells_at_the_edge_of_an_hsqc_gives_no_peak():
+    carbon, proton = np.linspace(0, 170, 256), np.linspace(0, 9, 512)
+    intensity = np.random.default_rng(0).normal(0, 0.005, (256, 512))
+    for h, c, height in [(7.0, 120, 1), (7.0, 166, 0.5), (0.9, 26, 3), (0.9, 8.3, 1)]:
+        intensity += height * np.outer(np.exp(-((carbon - c) ** 2)), np.exp(-(((proton - h) / 0.02) ** 2)))
+    spectrum = pick(Plane(carbon, proton, intensity.astype(np.float32), 400)).spectrum
+    assert spectrum.carbon_shifts == pytest.approx([8.3, 26, 120], abs=0.2)

@@ -1,15 +1,12 @@
 """Times one group of features in this process, on the home in NMRSITE_HOME, which it changes.
 
 Run as: python -m benchmarks.features GROUP DATA BATCH_SIZE. `python -m benchmarks` does so, on a copy of a home.
-Requests pass through every middleware but no socket, and this process does the worker's part too.
+This process does the worker's part too.
 No scheduler runs, so the wall time of `/status` and `/metrics` includes 2 s of waiting for one.
 """
 
-import itertools
-import json
 import logging
 import random
-import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -18,11 +15,11 @@ from typing import Any
 
 import django
 
-from benchmarks import pages
-from benchmarks.growing import NEW_ID, OWNER, SHIFTS, copy_rows, largest_library, numbers
+from benchmarks import inputs, pages
+from benchmarks.growing import NEW_ID, SHIFTS, copy_rows, largest_library, numbers
 from benchmarks.timing import timed
+from benchmarks.visitor import Visitor, upload, work_off
 
-PAGE_SECONDS = pages.TARGET_MS / 1000
 UNFINISHED = 9_000  # near the most that may wait
 SEARCHES = {
     "13C list": ("c13", {}),
@@ -34,122 +31,85 @@ SEARCHES = {
     "13C list, part of the peaks": ("c13", {"mode": "partial"}),
     "13C list with a substructure": ("c13", {"filters": {"substructure": "c1ccccc1"}}),
 }
-
-
-def queries(data: Path, name: str) -> list[dict[str, Any]]:
-    lines = map(json.loads, (data / f"queries/{name}.jsonl").read_text().splitlines())
-    # Some journal texts only describe the instrument.
-    usable = (line for line in lines if "spectra" in line or len(re.findall(r"\d\.\d", line["text"])) >= 10)
-    return [{field: line[field] for field in ("spectra", "text") if field in line} for line in usable]
-
-
-def batch_lines(data: Path, size: int) -> str:
-    pool = itertools.cycle(queries(data, "c13") + queries(data, "c13-absent"))
-    return "\n".join(json.dumps({"id": number, **next(pool)}) for number in range(size))
-
-
-class Visitor:
-    """The owner of the stored searches, with a session and a token. A request that is refused ends the run."""
-
-    def __init__(self) -> None:
-        from django.contrib.auth.models import User
-        from django.test import Client
-
-        from nmr.models import Token
-
-        self.user = User.objects.get(username=OWNER)
-        self.browser = Client(headers={"host": "localhost"})
-        self.browser.force_login(self.user)
-        self.script = Client(headers={"host": "localhost", "authorization": f"Bearer {Token.objects.issue(self.user)}"})
-
-    def ask(self, method: str, address: str, *body: Any) -> Any:
-        response = getattr(self.script if address.startswith("/api/") else self.browser, method)(address, *body)
-        if response.status_code >= 400:
-            sys.exit(f"{address} answered {response.status_code}: {response.getvalue()[:300]!r}")
-        response.getvalue()
-        return response
-
-    def search(self, *body: Any) -> Any:
-        address = self.ask("post", "/api/v1/searches", *body)["Location"]
-        work_off()
-        reply = self.ask("get", address).json()
-        if reply["status"] != "done":
-            sys.exit(f"A search failed: {reply['error']}")
-        return reply
-
-    def search_for(self, query: dict[str, Any]) -> Any:
-        return self.search(query, "application/json")
-
-    def time_page(self, work: str, address: str) -> None:
-        interface = {"api": "API", "admin": "Admin"}.get(address.split("/")[1], "Page")
-        timed(interface, work, partial(self.ask, "get", address), 3, PAGE_SECONDS)
-
-
-def work_off() -> None:
-    from nmr.searching import run_search
-    from nmr.statements import next_in_line
-
-    while waiting := next_in_line(1):
-        run_search(waiting[0])
+# The pages whose work could grow with the database.
+GROWING = (
+    *("compounds", "history", "accounts/", "admin/autocomplete/"),
+    *(f"admin/nmr/{model}/" for model in ("library", "compound", "spectrum")),
+)
+WAITING = ("status", "metrics", "healthz")  # for a scheduler
 
 
 def searches(visitor: Visitor, data: Path, batch_size: int) -> None:
-    from django.core.files.uploadedfile import SimpleUploadedFile
-
-    from tests.synthetic_uploads import bruker_folder, zipped
-
     def search_next(pending: Any) -> None:
         visitor.search_for(next(pending))
 
-    def upload(archive: bytes) -> None:
-        visitor.search({"files": SimpleUploadedFile("fid.zip", archive)})
-
-    def from_form() -> None:
-        address = visitor.ask("post", "/", {"text": SHIFTS})["Location"]
+    def from_form(fields: Callable[[], dict[str, Any]]) -> None:
+        address = visitor.submit("/", fields())
         work_off()
         visitor.ask("get", address)
 
     for work, (name, options) in SEARCHES.items():
-        chosen = [query | options for query in random.Random(0).sample(queries(data, name), 11)]
+        chosen = [query | options for query in random.Random(0).sample(inputs.queries(data, name), 11)]
         timed("API", f"{work}, submit to reply", partial(search_next, iter(chosen)), len(chosen))
     for size in (100, 300):
         text = " ".join(f"{shift / 100:.2f}" for shift in random.Random(0).sample(range(500, 20_000), size))
         timed("API", f"13C list of {size} peaks", partial(visitor.search_for, {"text": text}), 3)
-    for points in (65_536, 524_288):
-        archive = zipped(bruker_folder(points=points))
-        timed("API", f"synthetic 13C FID of {points:,} points", partial(upload, archive), 3, 1)
-    timed("Page", "form to results page", from_form, 5)
+    timed("API", "HSQC mixture of 591 peaks", partial(visitor.search_for, inputs.crowded_hsqc(data)))
+    fids = {points: inputs.fid(points) for points in (65_536, 524_288)}
+    for points, fid in fids.items():
+        timed("API", f"synthetic 13C FID of {points:,} points", partial(visitor.search_file, "fid.zip", fid), 3, 1)
+    for folder, file in inputs.largest_files(data).items():
+        work = f"the largest file in {folder}/, {file.stat().st_size / 1e3:,.0f} kB"
+        timed("API", work, partial(visitor.search_file, file.name, file.read_bytes()), 3)
+    timed("Page", "13C list, form to results", partial(from_form, lambda: {"text": SHIFTS}), 5)
+    timed("Page", "FID, form to results", partial(from_form, lambda: {"files": upload("fid.zip", fids[65_536])}), 3)
+
+
+def results(visitor: Visitor, data: Path, batch_size: int) -> None:
+    for work, query in {"one search": {"text": SHIFTS}, "the 591-peak mixture": inputs.crowded_hsqc(data)}.items():
+        search = f"/searches/{visitor.search_for(query)['id']}"
+        for page, ending in {"results": "", "evidence": "/hits/1", "report": "/report"}.items():
+            visitor.time_page(f"{page} of {work}", search + ending)
+        visitor.time_exports(work, search, 3)
 
 
 def browsing(visitor: Visitor, data: Path, batch_size: int) -> None:
-    """The pages whose work could grow with the database. `python -m benchmarks.pages` times every page."""
-    search = f"/searches/{visitor.search_for({'text': SHIFTS})['id']}"
-    named = {"form": "/", "results": search, "evidence": f"{search}/hits/1", "report": f"{search}/report"}
-    plain = ["/history", "/history?searches=last", "/status", "/metrics", "/accounts/", "/admin/nmr/library/"]
-    for route in ("compounds", "admin/nmr/compound/", "admin/nmr/spectrum/", "admin/autocomplete/"):
-        plain += pages.addresses(route, {"deep": largest_library().compounds.count() * 9 // 10})
-    for work, address in (named | {f"`{address[:50]}`": address for address in plain}).items():
-        visitor.time_page(work, address)
+    from django.urls import get_resolver
+
+    values = pages.prepare(visitor.browser, visitor.user)
+    others = []
+    for route in filter(pages.is_page, pages.routes(get_resolver().url_patterns)):
+        for address in pages.addresses(route, values):
+            if route in GROWING:
+                visitor.time_page(f"`{address[:60]}`", address)
+            elif route not in WAITING and "<extension>" not in route:
+                status, _, milliseconds, _ = pages.measure(visitor.browser, address, 1)
+                if status in pages.FAULTS:
+                    sys.exit(f"{address} answered {status}.")
+                others += [(milliseconds, route, address)] * (status == 200)
+    _, route, address = max(others)
+    visitor.time_page(f"the slowest of {len(others)} other pages, `/{route}`", address)
     visitor.time_page("compounds by name", "/api/v1/compounds?q=acid")
-    time_exports(visitor, "one search", search, 3)
-
-
-def time_exports(visitor: Visitor, work: str, address: str, repeats: int) -> None:
-    from nmr.exports import FORMATS
-
-    for extension in FORMATS:
-        timed("Export", f"{work}, {extension}", partial(visitor.ask, "get", f"{address}/export.{extension}"), repeats)
+    for address in ("/status", "/metrics"):
+        visitor.time_page(f"`{address}`", address, 1)
 
 
 def batches(visitor: Visitor, data: Path, batch_size: int) -> None:
-    address = visitor.ask("post", "/api/v1/batches", batch_lines(data, batch_size), "application/x-ndjson")["Location"]
-    page, work = address.removeprefix("/api/v1"), f"batch of {batch_size:,}"
+    lines = inputs.batch_lines(data, batch_size).encode()
+    time_batch(visitor, f"batch of {batch_size:,}", upload("batch.jsonl", lines))
+    time_batch(visitor, f"batch of {inputs.FIDS} synthetic FIDs", upload("batch.zip", inputs.fid_batch(data)))
+
+
+def time_batch(visitor: Visitor, work: str, file: Any) -> None:
+    sent = []
+    timed("Page", f"send the {work}", lambda: sent.append(visitor.submit("/batches/new", {"files": file})))
+    page, address = sent[0], f"/api/v1{sent[0]}"
     timed("Worker", work, work_off)
-    if (counts := visitor.ask("get", address).json()["counts"])["failed"]:
-        sys.exit(f"Samples of the batch failed: {counts}")
+    if (batch := visitor.ask("get", address).json())["status"] != "done" or batch["counts"]["failed"]:
+        sys.exit(f"The {work} is {batch['status']}: {batch['counts']}")
     visitor.time_page(work, page)
     visitor.time_page(work, address)
-    time_exports(visitor, work, page, 1)
+    visitor.time_exports(work, page, 1)
     timed("API", f"delete the {work}", partial(visitor.ask, "delete", address))
 
 
@@ -167,7 +127,7 @@ def queues(visitor: Visitor, data: Path, batch_size: int) -> None:
     timed("API", f"put in a named queue, {work}", put, 5)
     timed("API", f"receive nothing, {work}", receive, 5)
     visitor.time_page(f"place in the queue, {work}", f"/searches/{put().json()['id']}")
-    visitor.time_page(f"`/status`, {work}", "/status")
+    visitor.time_page(f"`/status`, {work}", "/status", 1)
     cancel(Search.objects.filter(status="queued"))
     timed("API", f"receive one of {UNFINISHED:,} ready", receive, 5)
 
@@ -194,6 +154,27 @@ def edits(visitor: Visitor, data: Path, batch_size: int) -> None:
         timed("Python", f"the same after {count:,} other edits", act, target=2)
 
 
+def admin(visitor: Visitor, data: Path, batch_size: int) -> None:
+    from django.core.management import call_command
+
+    from nmr.models import Library
+
+    def import_small() -> None:
+        file = upload("imported.jsonl", (data / inputs.SMALL_LIBRARY).read_bytes())
+        visitor.submit("/admin/nmr/libraryimport/add/", {"file": file})
+        call_command("runimports")
+
+    large = largest_library()
+    spectrum = large.compounds.filter(spectra__kind="13C")[0].spectra.filter(kind="13C")[0]
+    fields = {"compound": spectrum.compound_id, "kind": "13C", "peaks": SHIFTS.replace(" ", "\n")}
+    timed("Admin", "save a spectrum", partial(visitor.submit, f"/admin/nmr/spectrum/{spectrum.pk}/change/", fields), 3)
+    timed("Admin", "import 502 records", import_small)
+    for library in (Library.objects.get(name="imported"), large):
+        work, address = f"a library of {library.compounds.count():,}", f"/admin/nmr/library/{library.pk}"
+        timed("Admin", f"download {work}", partial(visitor.ask, "get", f"{address}/export/"))
+        timed("Admin", f"delete {work}", partial(visitor.submit, f"{address}/delete/", {"post": "yes"}))
+
+
 def clean_up(visitor: Visitor, data: Path, batch_size: int) -> None:
     from django.conf import settings
 
@@ -213,7 +194,7 @@ def clean_up(visitor: Visitor, data: Path, batch_size: int) -> None:
 
 
 GROUPS: dict[str, Callable[[Visitor, Path, int], None]] = {
-    group.__name__: group for group in (searches, browsing, batches, queues, edits, clean_up)
+    group.__name__: group for group in (searches, results, browsing, batches, queues, edits, clean_up, admin)
 }
 
 

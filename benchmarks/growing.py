@@ -14,13 +14,12 @@ from benchmarks.libraries import ANALOGUE, PROTON_SCALE
 
 OWNER = "chemist"
 SHIFTS = "11.2 22.8 32.0 34.9 37.4 38.5 43.2 45.9 50.9 113.2 115.7 126.7 132.3 138.2 155.9"
-HITS_KEPT = 3  # of each copied search: with all 50, 100,000 searches take several gigabytes
 NEW_ID = "lower(hex(randomblob(16)))"
 _chance = random.Random(0)
 _MOVES = [_chance.gauss(0, ANALOGUE) for _ in range(10_007)]
 
 
-def copy_rows(model: Any, changes: dict[str, str], source: str) -> None:
+def copy_rows(model: Any, changes: dict[str, str], source: str, outer: str = "") -> None:
     """Insert a row for each one of `source`, where the model's table is `old`. `changes` gives SQL for some columns."""
     from django.db import connection
 
@@ -29,7 +28,7 @@ def copy_rows(model: Any, changes: dict[str, str], source: str) -> None:
     names = ", ".join(f'"{column}"' for column in columns)
     values = ", ".join(changes.get(column, f'old."{column}"') for column in columns)
     table = model._meta.db_table
-    connection.cursor().execute(f"INSERT INTO {table} ({names}) SELECT {values} FROM {table} AS old {source}")
+    connection.cursor().execute(f"INSERT INTO {table} ({names}) SELECT {values} FROM {outer} {table} AS old {source}")
 
 
 def numbers(count: int) -> str:
@@ -78,7 +77,7 @@ def add_compounds(copies: int) -> None:
 
 
 def add_searches(count: int) -> None:
-    """One real search, copied back over a year. All belong to one user, which is the worst case for a history."""
+    """One real search with its 50 hits, copied back over a year. All are one user's: the worst case for a history."""
     from django.contrib.auth.models import User
 
     from nmr.models import Result, Search
@@ -90,9 +89,10 @@ def add_searches(count: int) -> None:
     when = f"datetime('now', ((n - {count}) * 31e6 / {count}) || ' seconds')"
     times = dict.fromkeys(["created", "started", "finished"], when)
     copy_rows(Search, {"id": NEW_ID, **times}, f", {numbers(count - 1)} WHERE old.id = '{original.hex}'")
-    best = f"old.search_id = '{original.hex}' AND old.rank <= {HITS_KEPT}"
     copies = f"new.id != '{original.hex}' AND new.user_id = (SELECT id FROM auth_user WHERE username = '{OWNER}')"
-    copy_rows(Result, {"search_id": "new.id"}, f", nmr_search AS new WHERE {best} AND {copies} ORDER BY new.rowid")
+    hits = f"old.search_id = '{original.hex}' AND {copies}"
+    # With `new` as the outer loop, each search's hits lie together, as they do in a real table.
+    copy_rows(Result, {"search_id": "new.id"}, f"WHERE {hits}", "nmr_search AS new NOT INDEXED CROSS JOIN")
 
 
 def main() -> None:
@@ -103,7 +103,8 @@ def main() -> None:
     from nmr.preparing import prepare_home
 
     prepare_home()
-    connection.cursor().execute("PRAGMA cache_size = -1000000")
+    for setting in ("cache_size = -1000000", "journal_mode = OFF"):  # a home that is not finished is thrown away
+        connection.cursor().execute(f"PRAGMA {setting}")
     with transaction.atomic():
         add_searches(searches)
         if copies:

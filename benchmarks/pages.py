@@ -25,6 +25,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 TARGET_MS = 100
+FAULTS = (400, 404, 500)  # no scheduler runs here, so /healthz is right to say 503
 SHIFTS = "11.2 22.8 32.0 34.9 37.4 38.5 43.2 45.9 50.9 113.2 115.7 126.7 132.3 138.2 155.9"
 SAMPLES = 100  # in the batch: a full page
 CAFFEINE = "Cn1c(=O)c2c(ncn2C)n(C)c1=O"
@@ -47,8 +48,9 @@ QUERIES = {
     "compounds/structure.svg": ["{record}"],
     "api/v1/compounds/record": ["{record}"],
     "searches/<search_id>/compare": ["hit=1&hit=2&hit=3&hit=4"],
-    "admin/nmr/compound/": ["", "q=caffeine"],
-    "admin/nmr/spectrum/": ["", "suspect=yes", "q=caffeine"],
+    "history": ["", "searches=last"],
+    "admin/nmr/compound/": ["", "q=caffeine", "q=acid"],
+    "admin/nmr/spectrum/": ["", "suspect=yes", "kind=HSQC", "q=caffeine", "q=acid", "q=DMSO"],
     "admin/autocomplete/": ["app_label=nmr&model_name=spectrum&field_name=compound&term=caffeine"],
 }
 # Catch-alls, redirects, and a download that streams a whole library.
@@ -61,22 +63,25 @@ def routes(patterns: list[Any], prefix: str = "") -> Iterator[str]:
         yield from routes(pattern.url_patterns, route) if hasattr(pattern, "url_patterns") else [route]
 
 
-def prepare(client: Any) -> dict[str, Any]:
+def is_page(route: str) -> bool:
+    return not NOT_PAGES.search(route) and "logout" not in route
+
+
+def prepare(client: Any, user: Any) -> dict[str, Any]:
     """Sign in, run a search and a batch, and give the values that addresses need."""
-    from django.contrib.auth.models import Group, User
+    from django.contrib.auth.models import Group
     from django.core.management import call_command
     from django.db.models import Count
 
     from nmr.models import Batch, Compound, Library, LibraryImport, Search, Token, Upload
     from nmr.searching import run_search
 
-    user = User.objects.create_superuser("benchmark")
     client.force_login(user)
     Group.objects.get_or_create(name="benchmark")
     call_command("createtoken", user.username, stdout=io.StringIO(), stderr=io.StringIO())
     Search.objects.filter(status="queued").delete()
     client.post("/", {"text": SHIFTS, "mode": "compound"})
-    search = Search.objects.get(user=user)
+    search = Search.objects.get(status="queued")
     lines = (f'{{"id": {number}, "text": "{SHIFTS}"}}' for number in range(SAMPLES))
     client.post("/batches/new", {"text": "\n".join(lines), "mode": "compound"})
     while queued := Search.objects.filter(status="queued").first():
@@ -86,8 +91,8 @@ def prepare(client: Any) -> dict[str, Any]:
     richest = Compound.objects.annotate(size=Count("spectra")).order_by("-size")[0]
     return {
         "search_id": search.id,
-        "batch_id": Batch.objects.get(user=user).id,
-        "token_id": Token.objects.get(user=user).pk,
+        "batch_id": Batch.objects.filter(user=user).latest("created").id,
+        "token_id": Token.objects.filter(user=user).latest("pk").pk,
         "rank": 1,
         "pk": job.pk,
         "id": user.pk,
@@ -137,6 +142,7 @@ def run(only: str, repeats: int) -> int:
     import django
 
     django.setup()
+    from django.contrib.auth.models import User
     from django.test import Client
     from django.urls import get_resolver
 
@@ -145,10 +151,10 @@ def run(only: str, repeats: int) -> int:
     migrate_home()
     logging.disable(logging.CRITICAL)
     client = Client(raise_request_exception=False, headers={"host": "localhost"})
-    values, faults = prepare(client), []
+    values, faults = prepare(client, User.objects.create_superuser("benchmark")), []
     print("| Page | Status | First, ms | Median, ms | Queries |\n|---|---|---|---|---|")
     for route in routes(get_resolver().url_patterns):
-        if NOT_PAGES.search(route) or "logout" in route or not re.search(only, route):
+        if not is_page(route) or not re.search(only, route):
             continue
         try:
             filled = list(addresses(route, values))
@@ -160,8 +166,8 @@ def run(only: str, repeats: int) -> int:
             shown = re.sub("[0-9a-f-]{36}", "ID", address)
             if status != 405:  # takes no GET
                 print(f"| `{shown}` | {status} | {first:.0f} | {median:.0f} | {queries} |", flush=True)
-            # No scheduler runs here, so /healthz is right to say 503. A download is timed, but is not a page.
-            if status in (400, 404, 500) or (median > TARGET_MS and "<extension>" not in route):
+            # A download is timed, but is not a page.
+            if status in FAULTS or (median > TARGET_MS and "<extension>" not in route):
                 faults.append(f"{shown}: status {status}, {median:.0f} ms")
     print("", *faults, f"{len(faults)} pages fail or take over {TARGET_MS} ms.", sep="\n")
     return 1 if faults else 0

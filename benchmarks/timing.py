@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from statistics import median
 
 HEADING = "| Interface | Work | Wall, ms | CPU, ms | Peak, MB | Target, ms |\n|---|---|--:|--:|--:|--:|"
@@ -22,14 +24,21 @@ def row(interface: str, work: str, wall: float, cpu: float, peak: int, target: f
 
 
 def timed(interface: str, work: str, act: Callable[[], object], repeats: int = 1, target: float | None = None) -> None:
-    """The median of the repeats. The peak is that of this process so far."""
+    """The median of the repeats. The peak is that of this process: on Linux during this work, elsewhere so far."""
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
     walls, cpus = [], []
     for _ in range(repeats):
-        wall, cpu = time.perf_counter(), time.process_time()
+        wall, cpu = time.perf_counter(), _cpu_time()
         act()
         walls.append(time.perf_counter() - wall)
-        cpus.append(time.process_time() - cpu)
+        cpus.append(_cpu_time() - cpu)
     row(interface, work, median(walls), median(cpus), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, target)
+
+
+def _cpu_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def timed_command(work: str, *arguments: object, repeats: int = 1, target: float | None = None) -> None:

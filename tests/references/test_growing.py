@@ -21,4 +21,5 @@ def test_copied_searches_span_a_year(lab):
     growing.add_searches(20)
     times = sorted(Search.objects.filter(status="done").values_list("finished", flat=True))
     assert len(set(times)) == 20
+    assert {search.results.count() for search in Search.objects.all()} == {2}
     assert 330 < (times[-1] - times[0]).days < 365

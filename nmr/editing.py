@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+from django.utils.html import format_html_join
 
 from nmr.plots import column
 from nmr.replies import Reply
@@ -28,9 +31,18 @@ class Row(NamedTuple):
     intensity: float | None = None  # carried along, not edited
 
     @property
-    def type_choices(self) -> list[tuple[str, str]]:
-        codes = dict.fromkeys((*USUAL_TYPES, self.hydrogens))
-        return [(code, " or ".join(CARBON_TYPES[int(digit)] for digit in code) or "Unknown") for code in codes]
+    def type_options(self) -> str:
+        return _options(self.hydrogens)
+
+
+@lru_cache
+def _options(chosen: str) -> str:
+    """Made once, as a template that loops over these in hundreds of rows would take most of the page's time."""
+    rows = (
+        (code, " selected" * (code == chosen), " or ".join(CARBON_TYPES[int(digit)] for digit in code) or "Unknown")
+        for code in dict.fromkeys((*USUAL_TYPES, chosen))
+    )
+    return format_html_join("", '<option value="{}"{}>{}</option>', rows)
 
 
 def rows_of(position: int, spectrum: Reply, typed: Mapping[str, Any] | None = None) -> list[Row]:

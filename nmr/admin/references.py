@@ -129,13 +129,11 @@ class LibraryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
         """Counts only: Django would list every compound and spectrum."""
         libraries = list(objs)
-        counts = {
-            "libraries": len(libraries),
-            "compounds": Compound.objects.filter(library__in=libraries).count(),
-            "spectra": Spectrum.objects.filter(compound__library__in=libraries).count(),
-        }
-        permissions = {"compounds": "nmr.delete_compound", "spectra": "nmr.delete_spectrum"}
-        lacking = {name for name, needed in permissions.items() if counts[name] and not request.user.has_perm(needed)}
+        compounds = Compound.objects.filter(library__in=libraries)
+        spectra = Spectrum.objects.filter(compound__library__in=libraries)  # too slow to count in a large library
+        counts = {"libraries": len(libraries), "compounds, with their spectra": compounds.count()}
+        needs = [("compounds", compounds.exists(), "compound"), ("spectra", spectra.exists(), "spectrum")]
+        lacking = {name for name, held, model in needs if held and not request.user.has_perm(f"nmr.delete_{model}")}
         return [str(library) for library in libraries], counts, lacking, []
 
     def delete_model(self, request: HttpRequest, obj: Library) -> None:

@@ -240,7 +240,7 @@ class Spectrum(IndexedRow):
         return cls(peaks=peaks, **columns, **fields)
 
     def to_engine(self) -> engine.Spectrum:
-        return join_spectrum(self.kind, self.solvent, self.predicted, self.peaks)
+        return msgspec.convert(spectrum_fields(self.kind, self.solvent, self.predicted, self.peaks), engine.Spectrum)
 
 
 class StarterLoad(models.Model):
@@ -252,8 +252,10 @@ class StarterLoad(models.Model):
         return f"Starter library loaded {self.loaded:%Y-%m-%d}"
 
 
-def join_spectrum(kind: str, solvent: str, predicted: bool, peaks: dict[str, Any]) -> engine.Spectrum:
-    return msgspec.convert({**peaks, "kind": kind, "solvent": solvent or None, "predicted": predicted}, engine.Spectrum)
+def spectrum_fields(kind: str, solvent: str, predicted: bool, peaks: dict[str, Any]) -> dict[str, Any]:
+    """A row's columns as the fields of the engine's Spectrum, without those that have their default."""
+    stated = {name: value for name, value in (("solvent", solvent), ("predicted", predicted)) if value}
+    return {"kind": kind, **peaks, **stated}
 
 
 def count_of(rows: models.QuerySet[Compound]) -> models.Subquery:

@@ -67,7 +67,9 @@ class Search(models.Model):
                 condition=models.Q(batch__isnull=False),
                 name="search_in_batch",
             ),
-            models.Index(fields=["user", "created"], condition=models.Q(user__isnull=False), name="search_history"),
+            models.Index(
+                fields=["user", "created", "batch"], condition=models.Q(user__isnull=False), name="search_history"
+            ),
             models.Index(fields=["maker"], name="search_maker"),
             models.Index(fields=["user", "size"], condition=models.Q(user__isnull=True), name="search_anonymous"),
         ]

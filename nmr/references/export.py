@@ -4,10 +4,10 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 import msgspec
-from msgspec.structs import replace
 
 from nmr.models import Library
-from nmr.references.records import stored_records
+from nmr.references.records import stored_rows
+from search_engine.record import Record
 from search_engine.references.heading import Heading
 
 GZIP = 31  # zlib's code for a gzip wrapper
@@ -17,8 +17,9 @@ def export_lines(library: Library) -> Iterator[bytes]:
     group = library.group.name if library.group else None
     heading = Heading(library.name, library.source, library.licence, library.enabled, library.private, group)
     yield msgspec.json.encode({"library": heading}) + b"\n"
-    for record in stored_records(library.compounds.all(), even_without_spectra=True):
-        yield msgspec.json.encode(replace(record, structure=None)) + b"\n"  # loading derives it from the SMILES
+    for (record_id, name, smiles, source, taxa), spectra in stored_rows(library.compounds.all()):
+        # Loading checks the spectra, and derives the structure from the SMILES.
+        yield msgspec.json.encode(Record(record_id, spectra, name, smiles, source, taxa=taxa)) + b"\n"
 
 
 def gzipped(lines: Iterable[bytes]) -> Iterator[bytes]:

@@ -4,34 +4,45 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import QuerySet
+import msgspec
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
-from nmr.models.references import STRUCTURE_FIELDS, Compound, Library, Spectrum, join_spectrum
+from nmr.models.references import STRUCTURE_FIELDS, Compound, Library, Spectrum, spectrum_fields
+from search_engine import spectrum as engine
 from search_engine.record import Record, Structure
 from search_engine.references.doubts import doubts_about
 
 PAGE_SIZE = 2000
 
 
-def stored_records(compounds: QuerySet[Compound], even_without_spectra: bool = False) -> Iterator[Record]:
-    """The compounds of one library that have spectra, a page at a time, so that no read stays open for long."""
-    columns = ("pk", "record_id", "name", "smiles", "source", "taxa", *STRUCTURE_FIELDS)
-    rows = compounds.order_by("record_id").values_list(*columns)
+def stored_records(compounds: QuerySet[Compound]) -> Iterator[Record]:
+    """The compounds of one library that have spectra."""
+    for (record_id, name, smiles, source, taxa, *facts), spectra in stored_rows(compounds, *STRUCTURE_FIELDS):
+        if spectra:
+            checked = msgspec.convert(spectra, list[engine.Spectrum])
+            yield Record(record_id, checked, name, smiles, source, _structure(facts) if smiles else None, taxa)
+
+
+def stored_rows(compounds: QuerySet[Compound], *more: str) -> Iterator[tuple[list[Any], list[Any]]]:
+    """Each compound's columns, and its spectra as plain data. A page at a time, so that no read stays open for long."""
+    rows = compounds.order_by("record_id").values_list("pk", "record_id", "name", "smiles", "source", "taxa", *more)
     page = list(rows[:PAGE_SIZE])
     while page:
-        yield from (record for record in _records(page) if record.spectra or even_without_spectra)
+        spectra = _spectra_of([row[0] for row in page])
+        yield from ((columns, spectra[pk]) for pk, *columns in page)
         page = list(rows.filter(record_id__gt=page[-1][1])[:PAGE_SIZE]) if len(page) == PAGE_SIZE else []
 
 
-def _records(page: list[Any]) -> Iterator[Record]:
+def _spectra_of(compounds: list[int]) -> dict[int, list[Any]]:
     spectra = defaultdict(list)
-    rows = Spectrum.objects.filter(compound__in=[row[0] for row in page]).order_by("pk")
+    rows = Spectrum.objects.filter(compound__in=compounds).order_by("pk")
+    peaks_as_text = Cast("peaks", TextField())  # msgspec decodes it several times faster than Django would
     for compound, kind, solvent, predicted, peaks in rows.values_list(
-        "compound", "kind", "solvent", "predicted", "peaks"
+        "compound", "kind", "solvent", "predicted", peaks_as_text
     ):
-        spectra[compound].append(join_spectrum(kind, solvent, predicted, peaks))
-    for pk, record_id, name, smiles, source, taxa, *facts in page:
-        yield Record(record_id, spectra[pk], name, smiles, source, _structure(facts) if smiles else None, taxa)
+        spectra[compound].append(spectrum_fields(kind, solvent, predicted, msgspec.json.decode(peaks)))
+    return spectra
 
 
 def _structure(facts: list[Any]) -> Structure:

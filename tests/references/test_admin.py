@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.auth.models import Permission
 
 from nmr.models import Compound, Library, Spectrum
 
@@ -82,7 +83,7 @@ def test_rows_deleted_in_bulk_are_not_found(admin_client, lab, find, model):
 
 
 def test_deleting_a_library_removes_its_index(admin_client, lab, home, django_capture_on_commit_callbacks):
-    assert "Compounds: 2" in admin_client.get(f"/admin/nmr/library/{lab.pk}/delete/").text
+    assert "Compounds, with their spectra: 2" in admin_client.get(f"/admin/nmr/library/{lab.pk}/delete/").text
     with django_capture_on_commit_callbacks(execute=True):
         admin_client.post("/admin/nmr/library/", {"action": "delete_selected", "post": "y", "_selected_action": lab.pk})
     assert (Library.objects.count(), Spectrum.objects.count(), list((home / "index").iterdir())) == (0, 0, [])
@@ -118,3 +119,10 @@ def test_spectra_are_found_by_their_compound_or_solvent(admin_client, lab):
     for term in ("THANO", "c2h6o", "lfqsc", "cdcl", "eth CDCl3"):
         assert found(term) == ["ethanol"], term
     assert found("%") == found("acetone CDCl3") == []
+
+
+def test_deleting_a_library_needs_leave_to_delete_its_spectra(client, lab, django_user_model):
+    user = django_user_model.objects.create_user("keeper", is_staff=True)
+    user.user_permissions.set(Permission.objects.filter(codename__in=["delete_library", "delete_compound"]))
+    client.force_login(user)
+    assert client.get(f"/admin/nmr/library/{lab.pk}/delete/").context["perms_lacking"] == {"spectra"}

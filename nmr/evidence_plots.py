@@ -31,7 +31,7 @@ def mirror_plot(rows: list[Row], name: str) -> Reply:
         "key": "The sample points up, the reference down; lines join partners.",
         "xLabel": f"{symbol} (ppm)",
         "height": 280,
-        "lanes": [{"y": GAP, "name": "Sample"}, {"y": -GAP, "name": "Reference"}],
+        "lanes": [{"y": GAP, "name": "Sample"}, {"y": -GAP, "name": "Predicted" if rows[0].predicted else "Reference"}],
         "layers": [{"type": "links", "peaks": links}, *({"type": "sticks", "peaks": side} for side in (ours, theirs))],
     }
 
@@ -73,13 +73,19 @@ def stacked_plot(comparison: Comparison, hits: Sequence[Reply]) -> Reply:
         for peak, row in zip(layers[-1], listed, strict=True):
             peak["key"] = "" if row.query is None else row.key  # only the query's peaks are shared between hits
     return {
-        "title": f"{symbol} shifts of the sample against hits {', '.join(str(hit['rank']) for hit in hits)}",
+        "title": f"{symbol} shifts of the sample against hits {', '.join(_marked(hit, comparison) for hit in hits)}",
         "key": "Purple peaks tell the hits apart.",
         "xLabel": f"{symbol} (ppm)",
         "height": 130 + 60 * top,
         "lanes": lanes,
         "layers": [{"type": "sticks", "peaks": peaks} for peaks in layers],
     }
+
+
+def _marked(hit: Reply, comparison: Comparison) -> str:
+    """A saved plot leaves the page that says which references are predicted."""
+    predicted = any(each["predicted"] for each in hit["evidence"] if each["nucleus"] == comparison.nucleus)
+    return str(hit["rank"]) + " (predicted)" * predicted
 
 
 def _own_tone(row: Row) -> str:

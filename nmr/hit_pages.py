@@ -56,7 +56,7 @@ def _panel(request: HttpRequest, reply: Reply, hit: Reply, evidence: Reply) -> d
         "rows": rows,
         "atoms": assign_atoms(rows, hit, evidence, record),
         "record": record,
-        "plots": evidence_plots(rows, compound_name(hit)),
+        "plots": evidence_plots(rows, compound_name(hit) + " (predicted)" * evidence["predicted"]),
     }
 
 

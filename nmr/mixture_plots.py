@@ -47,7 +47,7 @@ def _plane(reply: Reply) -> Reply:
 def _lanes(reply: Reply) -> Reply:
     """The sample with its heights on top, then a lane for each component, and one for what is left."""
     rows = [(str(each["rank"]), each["supporting"], _owned(each)) for each in reply["components"]]
-    rows += [("Left", reply["unexplained"], {"tone": "left"})] if reply["unexplained"] else []
+    rows += [("Leftover", reply["unexplained"], {"tone": "left"})] if reply["unexplained"] else []
     top, heights = len(rows), _heights(reply)
     styles = {shift: style for _, shifts, style in reversed(rows) for shift in shifts}
     sample = [

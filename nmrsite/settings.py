@@ -80,6 +80,7 @@ MIDDLEWARE = [
     "nmr.accounts.middleware.require_account",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "nmr.text_direction.without_overrides",  # inside CommonMiddleware, which states the length
 ]
 ROOT_URLCONF = "nmrsite.urls"
 WSGI_APPLICATION = "nmrsite.wsgi.application"

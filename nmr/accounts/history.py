@@ -4,6 +4,8 @@ from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db.models.fields.json import KT
+from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -11,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from nmr.access import made_by, own_search, visible_to
 from nmr.erasing import erase
-from nmr.models import Batch, Result, Search
+from nmr.models import Batch, Result, Search, Upload
 from nmr.replies import VERDICTS
 from nmr.views import unlisted
 
@@ -46,18 +48,28 @@ def _rows(request: HttpRequest, searches: list[Search]) -> list[dict[str, object
     named = [search for search in searches if search.verdict in ("match", "possible")]
     best = dict(Result.objects.filter(search__in=named, rank=1).values_list("search", "snapshot"))
     ids = [search.id for search in named]
-    mixtures = set(Search.objects.filter(id__in=ids, query__mode="mixture").values_list("id", flat=True))
+    mixtures = set(Search.objects.filter(id__in=ids, answer__has_key="components").values_list("id", flat=True))
+    given = _given(searches)
     return [
         {
             "search": search,
             "open": True,
             "outcome": "Mixture. Its surest component:" if search.id in mixtures else _outcome(search),
             "best": best.get(search.id),
+            "given": given[search.id],
         }
         if visible(search)
         else {"search": search}
         for search in searches
     ]
+
+
+def _given(searches: list[Search]) -> dict[UUID, str]:
+    """The name of each one's first file, or the start of its text: a date alone does not tell searches apart."""
+    rows = Search.objects.filter(id__in=[search.id for search in searches])
+    texts = rows.values_list("id", Left(KT("query__text"), 100))
+    files = Upload.objects.filter(search__in=searches).order_by("-id").values_list("search", "name")
+    return {key: text or "" for key, text in (*texts, *files)}
 
 
 def _outcome(search: Search) -> str:

@@ -46,3 +46,11 @@ def test_a_batch_marks_predicted_components(client):
     address, _ = send(client, f"sample,13C\nblend,{shifts}\n", mode="mixture")
     work()
     assert 'arene <span class="tag">predicted spectrum' in client.get(address.removeprefix("/api/v1")).text
+
+
+def test_a_plot_that_may_be_saved_says_what_is_predicted(client):
+    address = f"/searches/{search(client, spectra=[CARBONS, PROTONS])}"
+    titles = [panel["plots"][0]["title"] for panel in client.get(f"{address}/hits/1").context["panels"]]
+    assert [title.rpartition("against ")[2] for title in titles] == ["ester", "ester (predicted)"]
+    address = f"/searches/{search(client, text='14.2 21.0 21.5 60.5 125.3 128.3 171.4')}"
+    assert client.get(f"{address}/compare?hit=1&hit=2").context["panels"][0]["plot"]["title"].count("(predicted)") == 1

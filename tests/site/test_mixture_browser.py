@@ -21,7 +21,7 @@ def test_from_a_poor_single_search_to_components_and_the_remainder(page, site):
     page.get_by_role("button", name="Search as a mixture").press("Enter", timeout=60_000)
     expect(page.locator("h1")).to_have_text("3 components", timeout=60_000)
     plot = page.locator("#by-component svg.plot")
-    expect(plot.locator(".tick-y")).to_have_text(["Sample", "1", "2", "3", "Left"])
+    expect(plot.locator(".tick-y")).to_have_text(["Sample", "1", "2", "3", "Leftover"])
     expect(plot.locator("path.part-1").first).to_have_css("stroke", "rgb(11, 98, 164)")
     page.locator(".parts").get_by_role("link", name="toluene").focus()
     expect(plot.locator("path.lit")).to_have_count(10)  # five lines, in the sample and in their own lane

@@ -33,7 +33,7 @@ SEARCHES = {
 }
 # The pages whose work could grow with the database.
 GROWING = (
-    *("compounds", "history", "accounts/", "admin/autocomplete/"),
+    *("", "compounds", "history", "accounts/", "admin/autocomplete/"),
     *(f"admin/nmr/{model}/" for model in ("library", "compound", "spectrum")),
 )
 WAITING = ("status", "metrics", "healthz")  # for a scheduler

@@ -49,11 +49,9 @@ def moved_peaks(kind: str, text: str, seed: int) -> str:
 
 
 def largest_library() -> Any:
-    from django.db.models import Count
-
     from nmr.models import Library
 
-    return Library.objects.annotate(size=Count("compounds")).order_by("-size")[0]
+    return max(Library.objects.all(), key=lambda library: library.size)
 
 
 def add_compounds(copies: int) -> None:

@@ -98,7 +98,7 @@ def prepare(client: Any, user: Any) -> dict[str, Any]:
         "id": user.pk,
         "record": richest.address_query,
         "deep": Compound.objects.count() * 9 // 10,
-        "library": Library.objects.annotate(size=Count("compounds")).order_by("-size")[0].pk,
+        "library": max(Library.objects.all(), key=lambda library: library.size).pk,
         "compound": richest.pk,
         **dict.fromkeys(["handle", "name", "receipt"], "none"),  # of calls that take no GET
     }

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from uuid import UUID
 from zipfile import ZipFile
 
-from django.db.models import OuterRef
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_list_or_404, get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
@@ -18,7 +17,6 @@ from nmr.editing import edited_query, rows_of
 from nmr.examples import EXAMPLES
 from nmr.forms import FilterForm, SearchForm
 from nmr.leases import cancel
-from nmr.models.references import Compound, count_of
 from nmr.models.searches import Result, Search, Status, Upload
 from nmr.plots import spectrum_plot
 from nmr.rationing import memory_for
@@ -64,8 +62,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _home_page(request: HttpRequest, form: SearchForm) -> HttpResponse:
-    size = count_of(Compound.objects.filter(library=OuterRef("pk")))
-    libraries = libraries_for(request.user).filter(enabled=True).annotate(size=size).order_by("name")
+    libraries = libraries_for(request.user).filter(enabled=True).order_by("name")
     only_starter = all(library.name == "starter" for library in libraries)
     context = {"form": form, "examples": EXAMPLES, "libraries": libraries, "only_starter": only_starter}
     return render(request, "nmr/home.html", context)

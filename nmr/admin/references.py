@@ -70,16 +70,13 @@ class LibraryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     actions = ["enable", "disable"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Library]:
-        compounds = Compound.objects.filter(library=OuterRef("pk"))
         # Through the index of suspect spectra, which are few, and not from each compound.
         suspect = Compound.objects.filter(pk__in=SUSPECT.values("compound")).alias(owner=F("library") + 0)
         suspect = suspect.filter(owner=OuterRef("pk"))
-        return (
-            libraries_for(request.user).annotate(size=count_of(compounds), suspect=count_of(suspect)).order_by("name")
-        )
+        return libraries_for(request.user).annotate(suspect=count_of(suspect)).order_by("name")
 
-    @admin.display(description="compounds", ordering="size")
-    def compound_count(self, library: Any) -> str:
+    @admin.display(description="compounds")
+    def compound_count(self, library: Library) -> str:
         if library.pk is None:
             return "0"
         address = reverse("admin:nmr_compound_changelist", query={"library__id__exact": library.pk})
@@ -131,7 +128,7 @@ class LibraryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         libraries = list(objs)
         compounds = Compound.objects.filter(library__in=libraries)
         spectra = Spectrum.objects.filter(compound__library__in=libraries)  # too slow to count in a large library
-        counts = {"libraries": len(libraries), "compounds, with their spectra": compounds.count()}
+        counts = {"libraries": len(libraries), "compounds, with their spectra": sum(each.size for each in libraries)}
         needs = [("compounds", compounds.exists(), "compound"), ("spectra", spectra.exists(), "spectrum")]
         lacking = {name for name, held, model in needs if held and not request.user.has_perm(f"nmr.delete_{model}")}
         return [str(library) for library in libraries], counts, lacking, []

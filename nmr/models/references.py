@@ -7,6 +7,7 @@ follow them with `Library.note_edits`.
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 from urllib.parse import urlencode
 
@@ -78,6 +79,10 @@ class Library(models.Model):
             discard(self.compounds.all())
             return super().delete(*args, **options)
 
+    @property
+    def size(self) -> int:
+        return _compounds_in(self.pk, self.generation, self.version)
+
     def start_generation(self) -> None:
         """Retire the index file."""
         self._advance(generation=uuid.uuid4(), edited=[])
@@ -97,6 +102,12 @@ class Library(models.Model):
 
     def _advance(self, **state: object) -> None:
         Library.with_staging.filter(pk=self.pk).update(version=models.F("version") + 1, **state)
+
+
+@lru_cache(maxsize=1000)
+def _compounds_in(library_id: int, generation: uuid.UUID, version: int) -> int:
+    """Counted once for each state of a library, as the home page shows it to every visitor."""
+    return Compound.objects.filter(library=library_id).count()
 
 
 Row = TypeVar("Row", bound="IndexedRow")
@@ -176,7 +187,8 @@ class Compound(IndexedRow):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["library", "record_id"], name="one_record_id_per_library")]
         indexes = [
-            models.Index(fields=["folded_name", "library"], name="compound_names"),
+            # With the id, or PostgreSQL would read the rows for it.
+            models.Index(fields=["folded_name", "library", "id"], name="compound_names"),
             models.Index(fields=["formula"], name="compound_formulas"),
         ]
 
@@ -221,7 +233,7 @@ class Spectrum(IndexedRow):
         verbose_name_plural = "spectra"
         indexes = [
             models.Index(fields=["compound"], condition=models.Q(doubts__gt=""), name="suspect_spectra"),
-            models.Index(fields=["solvent"], condition=models.Q(solvent__gt=""), name="spectrum_solvents"),
+            models.Index(fields=["solvent", "id"], condition=models.Q(solvent__gt=""), name="spectrum_solvents"),
         ]
 
     def __str__(self) -> str:

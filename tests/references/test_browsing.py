@@ -179,3 +179,14 @@ def test_a_compound_comes_with_spectra_licence_and_links(lab, client, ethanol):
 )
 def test_only_web_addresses_become_links(source, link):
     assert address_in(source) == link
+
+
+def test_the_home_page_counts_a_library_again_only_when_it_changes(client, shelf, loadreference, jsonl):
+    assert "8 compounds" in client.get("/").text
+    with CaptureQueriesContext(connection) as queries:
+        client.get("/")
+    assert not [query for query in queries if "nmr_compound" in query["sql"]]
+    loadreference(jsonl(record("propane", "CCC")))
+    assert "9 compounds" in client.get("/").text
+    shelf.compounds.filter(name__contains="ethanol").delete()
+    assert "5 compounds" in client.get("/").text

@@ -1,24 +1,20 @@
-"""Time mixture mode, and check that its probabilities mean what they say.
+"""Time mixture mode.
 
-    python -m benchmarks.mixtures ../shared/data/library/nmrshiftdb2.jsonl.gz --spectra 33000 330000 \\
-        --queries ../shared/data/queries/c13-mixture.jsonl
+    python -m benchmarks.mixtures ../shared/data/library/nmrshiftdb2.jsonl.gz --spectra 33000 330000
 
 Each time is the median CPU time over synthetic mixtures: library compounds, each moved a little and given
 an amount, merged.
 """
 
 import argparse
-import json
 import random
 import time
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 from statistics import mean, median
 
 from benchmarks.libraries import grown, perturbed
 from search_engine.answer import Hit
-from search_engine.decoding import convert
 from search_engine.index import Segment, build_segment
 from search_engine.query import Query
 from search_engine.record import Record
@@ -31,7 +27,6 @@ CASES: list[tuple[Kind, int, float]] = [
     ("13C", 40, UNLIKE), ("13C", 70, ALIKE), ("13C", 150, ALIKE), ("13C", 150, UNLIKE), ("HSQC", 600, UNLIKE),
 ]  # fmt: skip
 MIXTURES = 5
-BANDS = (0, 0.3, 0.6, 0.9, 1)
 
 
 def blend(
@@ -78,27 +73,12 @@ def timings(records: Sequence[Record], segment: Segment) -> None:
         )
 
 
-def calibration(file: Path, segment: Segment) -> None:
-    queries = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
-    runs = [(components(convert(each["spectra"], list[Spectrum]), segment), set(each["answer"])) for each in queries]
-    print(f"\n{file.stem}: F1 {mean(f1(*run) for run in runs):.2f} over {len(runs)} mixtures\n")
-    print("| Stated probability | Components | Mean stated | Right |\n|---|---|---|---|")
-    outcomes = [(float(hit.probability), hit.inchikey[:14] in present) for named, present in runs for hit in named]
-    for low, high in pairwise(BANDS):
-        if band := [each for each in outcomes if low < each[0] <= high]:
-            stated, right = map(mean, zip(*band, strict=True))
-            print(f"| {low:.0%} to {high:.0%} | {len(band)} | {stated:.0%} | {right:.0%} |", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("library", type=Path)
     parser.add_argument("--spectra", type=int, nargs="+", default=[33_000], help="13C spectra in each library")
-    parser.add_argument("--queries", type=Path, help="mixtures with known answers, searched in the library as it is")
     options = parser.parse_args()
     records = list(read_records(options.library))
-    if options.queries:
-        calibration(options.queries, build_segment(records))
     for size in options.spectra:
         print(f"\n## {size:,} 13C spectra\n")
         timings(records, build_segment(grown(records, size)))

@@ -2,45 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from search_engine.answer import SURE, Alternative, Answer, Component, Evidence, Verdict, quantized
 from search_engine.impurities import Impurities
 from search_engine.index.segment import SOLVENT_CODES, Label
-from search_engine.mixture.choosing import MAX_COMPONENTS, Chooser, Option, skeleton
+from search_engine.mixture.choosing import MAX_COMPONENTS, Chooser, Option
 from search_engine.mixture.fitting import Fit
 from search_engine.mixture.peaks import Peaks, mixture_peaks
 from search_engine.mixture.remainder import remainder
+from search_engine.mixture.weighing import Weighed, weigh
 from search_engine.query import Filters, Query
 from search_engine.scoring.parameters import Parameters
 from search_engine.scoring.shortlist import Source
 
-# The model overstates its case, since the true compound may be absent or badly recorded. These turn its log odds
-# into the rate at which components prove right; benchmarks/mixtures.py reports that rate.
-SLOPE, EVEN_ODDS = 0.45, 4.2
-SUREST = 0.98
-SUREST_IN_A_CROWD = 0.85  # among hundreds of cross peaks, noise and sugars imitate whole compounds
-CROWD = 200  # peaks
-WORTH_NAMING = 2.8  # nats
-CHANCE_FIT = 5.0  # nats that some compound earns now and then from part of a random list
+FAINTEST = 0.05  # the lowest probability at which a component is named
 CLOSE = 5.0  # nats within which a rival is listed
 MAX_ALTERNATIVES = 5
 TALLEST = 10  # peaks, of which three left unexplained point to a main component
-
-
-class Weighed(NamedTuple):
-    fit: Fit
-    gain: float  # what the set loses without it
-    rivals: list[Option]
-    ceiling: float
-
-    @property
-    def probability(self) -> float:
-        others = [rival.gain for rival in self.rivals if skeleton(rival.fit) != skeleton(self.fit)]
-        margin = self.gain - float(np.logaddexp.reduce([0.0, *others]))
-        return min(0.5 + math.tanh(SLOPE * (margin - EVEN_ODDS) / 2) / 2, self.ceiling)
 
 
 def name_components(
@@ -48,8 +28,7 @@ def name_components(
 ) -> Answer:
     peaks = mixture_peaks(query.spectra)
     chooser = Chooser(peaks, sources, parameters)
-    weighed = _weigh(chooser) if chooser.pool.library_size else []
-    weighed.sort(key=_surest_first)
+    weighed = sorted((each for each in weigh(chooser) if each.probability >= FAINTEST), key=_surest_first)
     fits = [each.fit for each in weighed]
     components = [_component(rank, each, fits, peaks, sources) for rank, each in enumerate(weighed, 1)]
     explained = {peak for fit in fits for peak in _supporting(fit)}
@@ -71,27 +50,11 @@ def name_components(
     )
 
 
-def _weigh(chooser: Chooser) -> list[Weighed]:
-    fits, weighed = chooser.choose(), []
-    if len(fits) == 1 and chooser.log_probability(fits) < CHANCE_FIT and chooser.free(fits).any():
-        return []
-    ceiling = SUREST_IN_A_CROWD if len(chooser.peaks) > CROWD else SUREST
-    for fit in fits:
-        others = [other for other in fits if other is not fit]
-        gain = chooser.gains(others, [fit])[0].gain
-        if gain >= WORTH_NAMING:
-            # A rival wants the same peaks. Any other option would be one more component.
-            rivals = [each for each in chooser.replacements(others) if not set(each.fit.peaks).isdisjoint(fit.peaks)]
-            best = {each.fit.identity: each for each in reversed(rivals) if each.fit.identity != fit.identity}
-            weighed.append(Weighed(fit, gain, sorted(best.values(), key=lambda each: -each.gain), ceiling))
-    return weighed
-
-
 def _tall_peaks_are_left(peaks: Peaks, unexplained: Sequence[object]) -> bool:
     if not peaks.has_intensities:
         return False
     tallest = np.argsort(-peaks.log_intensity)[: min(TALLEST, len(peaks) // 2)]
-    return sum(peaks.position(peak) in unexplained for peak in tallest.tolist()) >= 3
+    return sum(peaks.positions([peak])[0] in unexplained for peak in tallest.tolist()) >= 3
 
 
 def _surest_first(each: Weighed) -> tuple[float, float, float, int]:
@@ -126,8 +89,8 @@ def _component(rank: int, weighed: Weighed, fits: list[Fit], peaks: Peaks, sourc
         mass=label.mass,
         predicted=evidence.predicted,
         evidence=[evidence],
-        supporting=[peaks.position(peak) for peak in supporting],
-        unique=[peaks.position(peak) for peak in supporting if peak not in others],
+        supporting=peaks.positions(supporting),
+        unique=peaks.positions(peak for peak in supporting if peak not in others),
         alternatives=[_alternative(rival, weighed, sources) for rival in close],
         rough_amount=None if math.isnan(fit.amount) else float(f"{fit.amount / np.nansum(amounts):.2g}"),
     )

@@ -1,13 +1,13 @@
 """The peaks of a mixture, and how likely each is to be there by chance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from search_engine.answer import SetAside
+from search_engine.answer import Position, SetAside
 from search_engine.errors import InputError
 from search_engine.lines import ANY_TYPE, Line, line_list, peak_lines
 from search_engine.scoring.observation import Observed, observe_carbons, observed_lines
@@ -20,6 +20,7 @@ PROTON_RANGE = 6.0  # ppm over which chance cross peaks spread
 # The shapes, as widths in ppm of 13C and 1H, in which peaks gather: a crowded region and, in an HSQC, the ridges of
 # noise along each axis and the lines of one multiplet.
 CROWDS = [(4.0, 0.15), (25.0, 0.012), (0.2, 0.5), (0.3, 0.03)]
+MULTIPLET = (0.2, 0.025)  # ppm of 13C and 1H from its tallest line
 WEAKER = 0.2  # in log intensity
 OWN_SHARE = 0.6  # of the chance density that comes from the query itself, and not from the library
 
@@ -35,6 +36,7 @@ class Peaks:
     log_intensity: Floats  # all NaN if unknown
     set_aside: list[SetAside]
     second_hand: frozenset[float] = frozenset()  # shifts that a DEPT or HSQC shows, but not the 13C spectrum
+    multiplets: Sequence[list[Position]] = ()  # for each cross peak, the listed peaks that make it up
 
     def __len__(self) -> int:
         return len(self.chance)
@@ -43,9 +45,15 @@ class Peaks:
     def has_intensities(self) -> bool:
         return not np.isnan(self.log_intensity[0])
 
-    def position(self, peak: int) -> float | tuple[float, float]:
+    def position(self, peak: int) -> Position:
         line = self.observed.source.lines[peak]
         return line.shift if self.proton is None else (line.protons[0], line.shift)
+
+    def positions(self, peaks: Iterable[int]) -> list[Position]:
+        """As the query lists them: a multiplet gives all its lines."""
+        return [
+            each for peak in peaks for each in (self.multiplets[peak] if self.multiplets else [self.position(peak)])
+        ]
 
 
 def mixture_peaks(spectra: Sequence[Spectrum]) -> Peaks:
@@ -70,7 +78,8 @@ def _carbon_peaks(spectra: list[Spectrum]) -> Peaks:
 
 
 def _cross_peaks(hsqc: Spectrum) -> Peaks:
-    observed = observed_lines(replace(line_list(hsqc), lines=peak_lines(hsqc)), limit=MAX_PEAKS)
+    multiplets = _multiplets(peak_lines(hsqc))
+    observed = observed_lines(replace(line_list(hsqc), lines=[*map(_as_one, multiplets)]), limit=MAX_PEAKS)
     proton, strength = observed.protons[:, 0], _log_intensities(observed.source.lines)
     # Noise is weak, so a peak is only as common as the peaks that are about as strong.
     rivals = ~(strength < strength[:, None] - WEAKER)
@@ -82,7 +91,27 @@ def _cross_peaks(hsqc: Spectrum) -> Peaks:
     chance = _blend(observed.background / PROTON_RANGE * rivals.mean(axis=1), np.mean(in_plane, axis=0))
     proton_chance = chance / _blend(observed.background, np.mean(along_carbon, axis=0))
     observed = replace(observed, contaminant=observed.contaminant * _at_solvent_protons(proton, observed))
-    return Peaks(observed, proton, chance, proton_chance, strength, [])
+    listed: list[list[Position]] = [[(line.protons[0], line.shift) for line in lines] for lines in multiplets]
+    return Peaks(observed, proton, chance, proton_chance, strength, [], multiplets=listed)
+
+
+def _multiplets(lines: list[Line]) -> list[list[Line]]:
+    """Peak pickers list each line of a doublet. All but one would pass for noise, and make that one look like it."""
+    carbon, proton = np.array([(line.shift, line.protons[0]) for line in lines]).T
+    types, free, found = np.array([line.types for line in lines]), np.ones(len(lines), bool), {}
+    for top in sorted(range(len(lines)), key=lambda at: -abs(lines[at].intensity or 0)):
+        if free[top]:
+            free[top] = False
+            beside = (np.abs(carbon - carbon[top]) < MULTIPLET[0]) & (np.abs(proton - proton[top]) < MULTIPLET[1])
+            others = np.flatnonzero(free & beside & (types == types[top]))
+            found[top], free[others] = [lines[at] for at in (top, *others)], False
+    return [found[top] for top in sorted(found)]
+
+
+def _as_one(multiplet: list[Line]) -> Line:
+    heights = [abs(line.intensity or 0) for line in multiplet]
+    centre = np.average([line.protons[0] for line in multiplet], weights=heights if any(heights) else None)
+    return multiplet[0]._replace(protons=(round(float(centre), 6),), intensity=sum(heights) or None)
 
 
 def _at_solvent_protons(proton: Floats, observed: Observed) -> NDArray[np.bool_]:

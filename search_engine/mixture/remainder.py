@@ -37,7 +37,7 @@ def remainder(peaks: Peaks, explained: set[int], components: Sequence[Hit], impu
             unexplained.append(peak)
     set_aside = [SetAside("13C", shifts, reason) for reason, shifts in aside.items()]
     spectrum = _spectrum(peaks, unexplained) if unexplained else None
-    return Remainder([*map(peaks.position, unexplained)], spectrum, [impurity for impurity, _ in named], set_aside)
+    return Remainder(peaks.positions(unexplained), spectrum, [impurity for impurity, _ in named], set_aside)
 
 
 def _spectrum(peaks: Peaks, chosen: list[int]) -> Spectrum:

@@ -53,7 +53,7 @@ def _against_carbons(carbons: Bench, column: int, protons: Bench) -> str:
 def _proton_ranges(shift: Floats, types: NDArray[np.uint8]) -> tuple[Floats, Floats]:
     def bound(side: int) -> Floats:
         methyl, other = (np.interp(shift, table[:, 0], table[:, side]) for table in (METHYL, ANY_CARBON))
-        return np.where(types == CH3, methyl, other)
+        return np.asarray(np.where(types == CH3, methyl, other))
 
     return bound(1), bound(2).clip(max=np.where(types == CH2, HIGHEST_METHYLENE, np.inf))
 

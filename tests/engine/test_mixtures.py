@@ -135,6 +135,20 @@ def test_an_hsqc_may_be_referenced_differently_from_the_library(offset):
     assert any("13C axis" in note for note in answer.notes) == bool(offset)
 
 
+def test_the_lines_of_a_multiplet_count_as_one_cross_peak():
+    spectra = planes(40)
+    peaks = [(round(h + half, 3), c) for each in spectra[:3] for h, c in each.shifts for half in (-0.009, 0.009)]
+    answer = mixture(hsqc(*zip(*peaks, strict=True)), records=[record(str(n), s) for n, s in enumerate(spectra)])
+    assert (sorted(ids(answer)), answer.unexplained) == (["0", "1", "2"], [])
+    assert sorted(peak for each in answer.components for peak in each.supporting) == sorted(peaks)
+
+
+def test_an_analogue_that_lacks_lines_is_no_sure_component():
+    analogue = record("analogue", carbon([*moved(A[:6], scatter=0.15), 150.2, 207.3]))
+    answer = mixture(carbon(A + B), records=[analogue, LIBRARY[1]])
+    assert by_id(answer)["B"].probability > 0.9 > by_id(answer)["analogue"].probability
+
+
 def test_a_cross_peak_at_the_solvents_carbon_is_solvent_only_at_its_proton():
     answer = mixture(hsqc([3.31, 1.5], [49.0, 49.05], solvent="CD3OD"))
     assert answer.unexplained == [(1.5, 49.05)]

@@ -35,13 +35,27 @@ class Page:
 
 def find(libraries: list[Library], text: str, by: str, start: int, limit: int) -> Page:
     """With no `by`, the text is an InChIKey or formula if it looks like one and finds something, and else a name."""
-    if text and by in ("substructure", "similarity"):
+    if not text:
+        return _all(libraries, by or "name", start, limit)
+    if by in ("substructure", "similarity"):
         return _by_structure(libraries, text, by, start, limit)
-    if text and not by and (likely := _likely_kind(text)):
+    if not by and (likely := _likely_kind(text)):
         page = _by_text(libraries, text, likely, start, limit)
         if page.total:
             return page
     return _by_text(libraries, text, by or "name", start, limit)
+
+
+def _all(libraries: list[Library], by: str, start: int, limit: int) -> Page:
+    compounds: list[Compound] = []
+    total, end = 0, start + limit
+    for library in sorted(libraries, key=lambda library: library.pk):
+        if start - library.size < total < end:
+            # The ids first, so that the earlier pages are skipped in the index, and none of their rows is read.
+            ids = library.compounds.order_by("record_id").values("record_id")[max(start - total, 0) : end - total]
+            compounds += library.compounds.filter(record_id__in=ids).order_by("record_id")
+        total += library.size
+    return Page(by, compounds, end if end < total else None, total)
 
 
 def _likely_kind(text: str) -> str:
@@ -66,16 +80,13 @@ def _by_text(libraries: list[Library], text: str, by: str, start: int, limit: in
 
 def _matches(libraries: list[int], text: str, by: str) -> tuple[list[int], QuerySet[Compound]]:
     """The keys of compounds that have the text as their record id, and the other matches in order."""
-    in_libraries = Compound.objects.filter(library__in=libraries)
-    if not text:
-        return [], in_libraries.order_by("library_id", "record_id")
     # Exclusion, because to SQLite a list of libraries looks like the better index.
     rows = Compound.objects.exclude(library__in=list(Library.with_staging.exclude(pk__in=libraries)))
     if by != "name":
         condition = _with_formula(text) if by == "formula" else _with_inchikey(text)
         return [], rows.filter(condition).order_by("inchikey", "pk")
     # Asked apart, so that the names are both found and sorted in their index, and no row is read.
-    first = sorted(in_libraries.filter(record_id=text).values_list("pk", flat=True))
+    first = sorted(Compound.objects.filter(library__in=libraries, record_id=text).values_list("pk", flat=True))
     begins = Case(When(folded_name__startswith=Lower(Value(text)), then=0), default=1)
     return first, rows.filter(_with_name(text)).exclude(pk__in=first).order_by(begins, Length("folded_name"), "pk")
 

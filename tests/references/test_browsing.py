@@ -190,3 +190,10 @@ def test_the_home_page_counts_a_library_again_only_when_it_changes(client, shelf
     assert "9 compounds" in client.get("/").text
     shelf.compounds.filter(name__contains="ethanol").delete()
     assert "5 compounds" in client.get("/").text
+
+
+@pytest.mark.parametrize("limit", [1, 3, 8, 24])
+def test_the_whole_list_runs_on_from_one_library_to_the_next(shelf, names, loadreference, jsonl, limit):
+    loadreference(jsonl(record("b", "CC"), record("a", "C"), name="second.jsonl"))
+    found = names("", limit=limit)
+    assert (sorted(found[:-2]), found[-2:]) == (sorted(STRUCTURES), ["a", "b"])

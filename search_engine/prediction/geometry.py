@@ -8,7 +8,7 @@ from rdkit.Chem import rdDistGeom, rdForceFieldHelpers
 
 from search_engine.errors import InputError
 
-SECONDS = 3  # for each attempt
+SECONDS = 3  # for each attempt, and more for a large molecule
 _FLEXIBLE_RING = Chem.MolFromSmarts("[CX4;R]@[CX4;R]")
 
 
@@ -33,7 +33,8 @@ def has_open_stereo(molecule: Chem.Mol) -> bool:
 
 def _embed(solid: Chem.Mol, count: int, strict: bool) -> bool:
     settings = rdDistGeom.ETKDGv3()
-    settings.randomSeed, settings.timeout, settings.maxIterations = 1, SECONDS, 15
+    settings.randomSeed, settings.maxIterations = 1, 15
+    settings.timeout = SECONDS + solid.GetNumHeavyAtoms() ** 2 // 1500
     settings.enforceChirality, settings.useRandomCoords = strict, not strict
     try:
         rdDistGeom.EmbedMultipleConfs(solid, count, settings)

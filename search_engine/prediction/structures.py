@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import hashlib
 import io
 import re
 import sys
@@ -112,7 +113,8 @@ def _taxa(fields: Fields) -> list[str]:
 def _inchikey(smiles: str) -> str:
     molecule = parse_smiles(smiles)
     with rdBase.BlockLogs():
-        return str(Chem.MolToInchiKey(molecule) or smiles)
+        key = str(Chem.MolToInchiKey(molecule))
+    return key or hashlib.blake2b(smiles.encode(), digest_size=12).hexdigest()  # InChI stops at 1,023 atoms
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Fields]]:

@@ -83,3 +83,7 @@ def test_bad_rows_are_named_and_the_rest_kept(read):
 def test_a_file_without_structures_is_refused(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content, [])
+
+
+def test_a_structure_too_large_for_an_inchi_still_gets_an_id(read):
+    assert [smiles for _, _, smiles, _ in read("C" * 1100)] == ["C" * 1100]

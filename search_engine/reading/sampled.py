@@ -22,6 +22,7 @@ def check_points(count: float, limit: int = MAX_POINTS) -> None:
 def trace_of(
     experiment: Experiment, ends: Ends, intensity: NDArray[np.float64], mhz: float | None, solvent: str | None
 ) -> Trace:
+    check_points(len(intensity))
     _check_values(intensity)
     ppm, step = _ascending(ends, len(intensity))
     return Trace(experiment, ppm, intensity[::step].copy(), mhz if mhz and 1 < mhz < 3000 else None, solvent)

@@ -16,7 +16,7 @@ from search_engine.lines import Nucleus
 from search_engine.scoring.comparison import Comparison
 from search_engine.scoring.likelihood import log_likelihood_ratio
 from search_engine.scoring.parameters import Faults, Floats, NucleusModel, Parameters, Prior
-from search_engine.scoring.ranking import Scores, combine, fame, log_prior, score
+from search_engine.scoring.ranking import Scores, combine, fame, handicap, log_prior, score
 
 MISLABELLED = 0.01  # some queries are wrong at the source; they must not drag the fit
 ABSENT_WEIGHT = 0.08
@@ -58,7 +58,7 @@ class Knobs:
 class Batch:
     """Cases of one nucleus, joined so that one call scores all those with the same number of lines."""
 
-    def __init__(self, cases: Sequence[Case], nucleus: Nucleus) -> None:
+    def __init__(self, cases: Sequence[Case], nucleus: Nucleus, prior: Prior) -> None:
         cases = sorted(cases, key=lambda case: len(case.benches[nucleus].comparison.partner))
         by_size = defaultdict(list)
         for case in cases:
@@ -73,11 +73,13 @@ class Batch:
         true = np.concatenate([np.append(c.true, False)[b.compound] for c, b in zip(cases, benches, strict=True)])
         self.true = true[self.column] & self.filled
         facts = [[each[b.compound] for each in fame(c.benches)] for c, b in zip(cases, benches, strict=True)]
-        self.name_length, self.mass = (np.concatenate(each)[self.column] for each in zip(*facts, strict=True))
+        name_length, mass = (np.concatenate(each) for each in zip(*facts, strict=True))
+        behind = np.concatenate([handicap(each, nucleus, prior) for each in self.comparisons])
+        self.prior = np.where(self.filled, (log_prior(name_length, mass, prior) - behind)[self.column], -np.inf)
 
-    def loss(self, model: NucleusModel, prior: Prior, absent: Floats) -> float:
+    def loss(self, model: NucleusModel, absent: Floats) -> float:
         ratio = np.concatenate([log_likelihood_ratio(each, model) for each in self.comparisons])
-        total = np.where(self.filled, ratio[self.column] + log_prior(self.name_length, self.mass, prior), -np.inf)
+        total = ratio[self.column] + self.prior
         right, wrong = np.where(self.true, total, -np.inf).max(axis=1), np.where(self.true, -np.inf, total)
         return _loss(right, logsumexp(wrong, axis=1), absent[0] * ratio[self.own] + 10 * absent[1])
 
@@ -118,8 +120,9 @@ def _minimise(loss: Callable[[Floats], float], size: int, free: Sequence[float],
 def _fit_nucleus(
     cases: Sequence[Case], nucleus: Nucleus, model: NucleusModel, fixed: set[str], prior: Prior
 ) -> NucleusModel:
-    knobs, batch = Knobs(model, fixed), Batch([case for case in cases if list(case.benches) == [nucleus]], nucleus)
-    best = _minimise(lambda vector: batch.loss(knobs.at(vector[2:]), prior, vector[:2]), knobs.size, [0.5, 0.0], PULL)
+    knobs = Knobs(model, fixed)
+    batch = Batch([case for case in cases if list(case.benches) == [nucleus]], nucleus, prior)
+    best = _minimise(lambda vector: batch.loss(knobs.at(vector[2:]), vector[:2]), knobs.size, [0.5, 0.0], PULL)
     fitted: NucleusModel = knobs.at(best[2:])
     return fitted
 
@@ -150,7 +153,7 @@ def fit_score(measured: Sequence[Case], predicted: Sequence[Case], start: Parame
 
 
 def _recombined(scores: Scores, parameters: Parameters) -> Floats:
-    carbon, proton = scores.ratio["13C"], scores.ratio["1H"]
+    carbon, proton = scores.pooled["13C"], scores.pooled["1H"]
     return (
         combine(carbon, proton, np.zeros(len(carbon), bool), (carbon[-1], proton[-1]), parameters.combination)
         + scores.prior

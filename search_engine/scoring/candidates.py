@@ -69,6 +69,7 @@ def gather(picks: Sequence[Rows], observed: Observed) -> Candidates:
         block[depth, column] = values[shown]
         return block
 
+    no_protons = np.broadcast_to(np.float32(np.nan), (depth.max(initial=0) + 1, len(sizes), 2))  # none to compare
     unlisted = by_row("unlisted", 0).astype(float)
     if not observed.source.visible & QUATERNARY:  # what an HSQC reference lacks, this query lacks too
         unlisted *= by_row("visible", ANY_TYPE) & QUATERNARY
@@ -76,7 +77,7 @@ def gather(picks: Sequence[Rows], observed: Observed) -> Candidates:
         shift=padded(shift, FAR, np.float64),
         types=padded(types, ANY_TYPE, np.uint8),
         atoms=padded(by_line("atoms").clip(max=255), 0, np.uint8),
-        protons=padded(by_line("protons"), np.nan, np.float32),
+        protons=padded(by_line("protons"), np.nan, np.float32) if observed.has_cross_peaks else no_protons,
         unlisted=unlisted,
         unresolved=by_row("unresolved", 0) / sizes,
         exchangeable=by_row("exchangeable", 0).astype(float),

@@ -47,6 +47,7 @@ class Scores:
 
     total: Floats
     prior: Floats  # the part of the total that is not from the spectra
+    pooled: dict[Nucleus, Floats]  # what the nucleus brings to the total: the best of all its lists, less handicaps
     ratio: dict[Nucleus, Floats]  # of the best list of that nucleus; NaN if it did not count
     shortfall: dict[Nucleus, Floats]  # of that list's own lines from a perfect fit
     column: dict[Nucleus, NDArray[np.intp]]  # that list on its bench; -1 if it did not count
@@ -120,7 +121,7 @@ def score(benches: dict[Nucleus, Bench], parameters: Parameters) -> Scores:
     ratios, shortfalls, columns = {}, {}, {}
     pooled: dict[Nucleus, Floats] = {}
     for nucleus, each in benches.items():
-        handicap = 0.0 if pooled else _handicap(each, parameters.prior)  # once, on the leading nucleus
+        behind = 0.0 if pooled else handicap(each.comparison, nucleus, parameters.prior)  # once, on the leading nucleus
         ratio = bare = _ratios(each, parameters)
         if each.observed.has_cross_peaks:
             joint = parameters.combination
@@ -130,10 +131,10 @@ def score(benches: dict[Nucleus, Bench], parameters: Parameters) -> Scores:
         ratios[nucleus] = np.where(columns[nucleus] >= 0, ratio[columns[nucleus]], np.nan)
         # A prediction can rescue a compound whose measured list is faulty.
         pooled[nucleus] = np.full(len(columns[nucleus]), np.nan)
-        np.fmax.at(pooled[nucleus], each.compound, ratio - handicap)
+        np.fmax.at(pooled[nucleus], each.compound, ratio - behind)
     prior = log_prior(*fame(benches), parameters.prior)
     if len(benches) == 1:
-        return Scores(next(iter(pooled.values())) + prior, prior, ratios, shortfalls, columns)
+        return Scores(next(iter(pooled.values())) + prior, prior, pooled, ratios, shortfalls, columns)
     # Protons that were compared as cross peaks must not count again as a list.
     cross_peaks = ~np.isnan(benches["13C"].comparison.proton_difference[0]).all(axis=0)
     counted = (columns["13C"] >= 0) & cross_peaks[columns["13C"]]
@@ -141,15 +142,14 @@ def score(benches: dict[Nucleus, Bench], parameters: Parameters) -> Scores:
     unchecked = min(benches["13C"].observed.genuine_lines, parameters.prior.most_unchecked)
     prior -= np.isnan(ratios["13C"]) * parameters.prior.unchecked * unchecked
     ratios["1H"][counted], columns["1H"][counted] = np.nan, -1
-    return Scores(total + prior, prior, ratios, shortfalls, columns)
+    return Scores(total + prior, prior, pooled, ratios, shortfalls, columns)
 
 
-def _handicap(bench: Bench, model: Prior) -> Floats:
-    comparison = bench.comparison
+def handicap(comparison: Comparison, nucleus: Nucleus, model: Prior) -> Floats:
+    """Nats against a list for being predicted or incomplete."""
     unchecked = np.minimum(comparison.unlisted, (comparison.partner < 0).sum(axis=0)).clip(max=model.most_unchecked)
     return np.asarray(
-        model.predicted[bench.observed.nucleus] * comparison.predicted
-        + model.unchecked * unchecked * (bench.observed.nucleus == "13C")
+        model.predicted[nucleus] * comparison.predicted + model.unchecked * unchecked * (nucleus == "13C")
     )
 
 

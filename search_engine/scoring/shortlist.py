@@ -17,6 +17,7 @@ SURPLUS_COST, DEFICIT_COST = np.int16(4), np.int16(2)
 SAME_NUMBER_BONUS = np.int16(6)
 SCREEN_SHARE = 0.4  # nats in the rough score for each of those
 UNLISTED_CREDIT = 3.0  # nats for each query line that an incomplete reference may simply lack
+BLOCK = 60_000  # rows screened at once, so that the sums stay in the processor's cache
 
 
 class Source(NamedTuple):
@@ -36,12 +37,12 @@ class Shortlister:
     def __init__(self, sources: Sequence[Source], observed: Observed) -> None:
         self.sources, self.aligner = sources, Aligner(observed)
         self.shelves = [source.sieve.segment.shelves[observed.nucleus] for source in sources]
+        self.screened = [np.zeros(0, np.int16) for _ in sources]  # the scores of each shelf's first rows
 
     def best(self, effort: Effort) -> NDArray[np.uint64]:
         """Identities of the compounds whose lines of this nucleus fit best."""
-        aligned, observed = effort.aligned, self.aligner.observed
-        sieves = (source.sieve for source in self.sources)
-        screens = [_screen(*each, observed, effort.shortest) for each in zip(self.shelves, sieves, strict=True)]
+        aligned = effort.aligned
+        screens = [self._screened(position, effort.shortest) for position in range(len(self.sources))]
         while True:
             chosen: set[int] = set()
             survivors = self._survivors(screens, aligned)
@@ -54,6 +55,16 @@ class Shortlister:
             if len(chosen) == effort.scored or len(survivors[0]) < aligned:
                 return np.array(list(chosen), np.uint64)
             aligned *= 4  # too many lacked the substructure, or were the same compound
+
+    def _screened(self, position: int, shortest: float) -> NDArray[np.int16]:
+        """A score for each row of that shelf that is long enough. A second, deeper look adds only the shorter rows."""
+        shelf, sieve, observed = self.shelves[position], self.sources[position].sieve, self.aligner.observed
+        lines = min(int(shortest * observed.genuine_lines), len(shelf.longer_than) - 1)
+        end = shelf.longer_than.item(lines) if shortest else len(shelf.size)
+        blocks = (slice(first, min(first + BLOCK, end)) for first in range(len(self.screened[position]), end, BLOCK))
+        scores = [_screen(shelf, sieve, observed, rows) for rows in blocks]
+        self.screened[position] = np.concatenate([self.screened[position], *scores])
+        return self.screened[position][:end]
 
     def _survivors(self, screens: list[NDArray[np.int16]], count: int) -> tuple[list[int], list[int]]:
         """Shelf and row of those that pass the screen, best aligned first."""
@@ -72,13 +83,9 @@ class Shortlister:
         return origin[order].tolist(), rows[order].tolist()
 
 
-def _screen(shelf: Shelf, sieve: Sieve, observed: Observed, shortest: float) -> NDArray[np.int16]:
-    """A score for each of the first rows."""
-    count = observed.genuine_lines
-    rows = slice(shelf.longer_than[min(int(shortest * count), len(shelf.longer_than) - 1)] if shortest else None)
+def _screen(shelf: Shelf, sieve: Sieve, observed: Observed, rows: slice) -> NDArray[np.int16]:
     score = screen.add_rows(shelf.table[:, rows], screen.GRIDS[observed.nucleus].bin_of(observed.shift))
-    lines = shelf.size if observed.shows_fickle else shelf.firm
-    surplus = lines[rows] - np.int16(count)
+    surplus = (shelf.size if observed.shows_fickle else shelf.firm)[rows] - np.int16(observed.genuine_lines)
     if observed.partial:
         score -= np.maximum(surplus, surplus * np.int16(-8))
     else:

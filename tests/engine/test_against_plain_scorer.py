@@ -131,3 +131,12 @@ def test_the_screen_keeps_the_best_hit_of_exhaustive_scoring(families, seed):
     everything = bench(segment.compounds.identity, sources_of(libraries, Filters()), aligner)
     best = score({"13C": everything}, fitted()).total[:-1].argmax()
     assert search(Query(spectra), libraries).hits[0].id == segment.compounds.label(best).id
+
+
+@pytest.mark.parametrize("scatter", [0.1, 3.0], ids=["a clear hit", "a deeper look"])
+def test_screening_in_blocks_changes_nothing(families, monkeypatch, scatter):
+    lists, segment = families
+    query = Query([carbon(moved(max(lists, key=len), scatter=scatter))], filters=Filters(measured_only=True))
+    whole = search(query, {"synthetic": [segment]})
+    monkeypatch.setattr("search_engine.scoring.shortlist.BLOCK", 701)
+    assert search(query, {"synthetic": [segment]}) == whole

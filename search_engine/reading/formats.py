@@ -20,6 +20,8 @@ Nucleus = Literal["13C", "1H"] | None
 JOURNAL, JSON_QUERY, NMREDATA = "journal text", "JSON query", "NMReDATA"
 MAX_VALUES_IN_FILE = 20_000_000  # an NMRium file holds whole spectra
 
+# JSON is often pasted in a code fence, or under a comment. Read as prose, its numbers would pass for shifts.
+_BEFORE_JSON = re.compile(r"\s*(?:(?:```|//|#)[^\n]{0,200}\n\s*){0,10}(?=\{)")
 _EXPORT = "Export the spectrum as JCAMP-DX, or paste its peak table."
 _REFUSED = {
     b"%PDF": "This is a PDF. Copy the NMR data out of it and paste that into the box.",
@@ -64,8 +66,8 @@ def read_file(path: str, content: bytes, nucleus: Nucleus, files: Mapping[str, b
 
 def read_text(text: str, path: str, nucleus: Nucleus, files: Mapping[str, bytes]) -> Contents:
     name = path.rpartition("/")[2]
-    if text.lstrip().startswith("{"):
-        return _read_json(text, nucleus, path.removesuffix(name), files)
+    if preamble := _BEFORE_JSON.match(text):
+        return _read_json(text[preamble.end() :].rstrip("` \t\r\n"), nucleus, path.removesuffix(name), files)
     if re.search(r"^[ \t]*##[ \t]*(JCAMP|DATA[ _]?TYPE)", text[:20_000].replace("\r", "\n"), re.I | re.M):
         from search_engine.reading.jcamp import read_jcamp
 

@@ -377,3 +377,23 @@ def test_a_real_unevenly_spaced_trace_shows_limonenes_vinyl_protons(shared):
     trace = one((shared / "data/files/ascii/limonene_1h.csv").read_text())
     vinyl = (trace.ppm > 4) & (trace.ppm < 6)
     assert trace.ppm[vinyl][trace.intensity[vinyl].argmax()] == pytest.approx(4.70, abs=0.1)
+
+
+MNOVA_HEADER = "\tppm\tIntensity\tWidth\tArea\tType\tFlags\tImpurity/Compound\tAnnotation"
+
+
+def mnova_row(number, shift, kind="Compound", flags="None"):
+    return f"{number}\t{shift}\t18.3\t1.44\t166.20\t{kind}\t{flags}\t\t"
+
+
+@pytest.mark.parametrize("gap", ["\t", ""])
+def test_an_mnova_table_that_is_continued_to_the_right_is_one_list(gap):
+    left = [MNOVA_HEADER, mnova_row(1, 171.4), mnova_row(2, 77.16, "Solvent"), mnova_row(3, 60.5)]
+    right = [MNOVA_HEADER, mnova_row(4, 21.0), mnova_row(5, 14.2), ""]
+    (spectrum,) = read_table_text("\n".join(map(gap.join, zip(left, right, strict=True))))
+    assert spectrum.shifts == [171.4, 60.5, 21.0, 14.2]
+
+
+def test_lines_that_mnova_flags_as_satellites_are_left_out():
+    rows = [MNOVA_HEADER, mnova_row(1, 2.21, flags="Weak + C13_Sat"), mnova_row(2, 2.05)]
+    assert read_table_text("\n".join(rows))[0].shifts == [2.05]

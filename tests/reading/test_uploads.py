@@ -14,6 +14,7 @@ from search_engine.errors import InputError
 from search_engine.query import Query
 from search_engine.reading import UNSETTLED, Upload, understand
 from search_engine.reading.account import outline_of
+from search_engine.reading.samples.splitting import split_samples
 from search_engine.reading.text import text_of
 from search_engine.reading.uploads import uploads_from
 from search_engine.recording import Trace
@@ -201,3 +202,15 @@ def test_an_nmrium_archive_gives_its_spectra_and_its_version_is_no_shift(mark):
         "data/a8a2792b-1d59/ester/13C_600.csv": LIST,
     }
     assert read({"ester.nmrium.zip": zipped(archive)})[0] == [SHIFTS]
+
+
+@pytest.mark.parametrize("form", ["```json\n%s\n```\n", "// from the notebook\r\n%s", "# ester\n\n%s"])
+def test_json_in_a_fence_or_under_a_comment_is_still_json(form):
+    query = '{"limit": 5, "spectra": [{"kind": "13C", "shifts": [14.2, 21.0, 60.5, 171.4]}]}'
+    shifts, account = read({}, form % query)
+    assert (shifts, account.spectra[0].format) == ([SHIFTS], "JSON query")
+
+
+def test_a_sample_name_is_the_same_however_its_accents_are_encoded():
+    table = "Sample,ppm\ncaf\u00e9ine,27.9\ncafe\u0301ine,141.6\narene,21.5\n"
+    assert [sample.label for sample in split_samples([Upload("a.csv", table.encode())])] == ["caf\u00e9ine", "arene"]

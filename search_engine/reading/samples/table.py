@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -169,7 +170,7 @@ class _Table:
         groups: dict[str, list[Row]] = {}
         name = "unnamed"
         for row in self.rows:
-            name = row.cell(self.name_column) or name
+            name = unicodedata.normalize("NFC", row.cell(self.name_column)) or name
             groups.setdefault(name, []).append(row)
         return groups
 

@@ -51,6 +51,7 @@ def compound_rows(columns: Columns) -> Columns:
                 shifts_at(row, index)  # names the cell, if it is a mistyped shift
             raise second_compound(row)
     rows = [row for row in table.rows if not any(_NOT_THE_COMPOUND.fullmatch(row.cell(i)[:40]) for i in marks)]
+    rows = [row for row in rows if not any("C13_Sat" in cell for cell in row.cells)]  # a flag, on a row of any type
     if not rows:
         raise InputError("Every peak in the table is marked as solvent, impurity or artefact.")
     return Columns(replace(table, rows=rows), columns.roles)

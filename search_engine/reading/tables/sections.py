@@ -1,7 +1,7 @@
 """From rows of cells to tables, each with its titles and header."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from search_engine.errors import InputError
 from search_engine.reading.tables.cells import MAX_CELL, Row, excerpt, number_in
@@ -67,7 +67,17 @@ def find_tables(rows: list[Row], names: list[str], spaced: bool = False) -> list
             raise InputError(f"There is too much here: the limit is {MAX_TABLES} tables and {MAX_LABELS:,} titles.")
     if tables:
         tables[-1].interruptions += [row for row in labels if not is_comment(row.text)]
-    return tables
+    return [_unwrapped(table) for table in tables]
+
+
+def _unwrapped(table: Table) -> Table:
+    """Mnova continues a long table in further columns, under the same header. Elsewhere that means another compound."""
+    flags = [index for index, cell in enumerate(table.header) if cell.lower() == "flags"]
+    if len(flags) < 2:
+        return table
+    width = flags[1] - flags[0]
+    blocks = (Row(row.line, row.cells[at - flags[0] :][:width]) for at in flags for row in table.rows)
+    return replace(table, header=table.header[:width], rows=[row for row in blocks if any(row.cells[1:])])
 
 
 def _is_label(row: Row) -> bool:

@@ -30,6 +30,7 @@ from search_engine.spectrum import Hydrogens, Spectrum
 
 USUAL_MHZ = 100.0
 SMOOTHING_HZ = (1.0, 3.0, 6.0, 15.0)
+WIDEST_SMOOTHING = 0.16  # ppm; beyond it, too few independent points are left to measure the noise
 RIPPLE = 0.3
 SIGNED = ("DEPT-135", "APT", "DEPTQ")
 UNSIGNED = ("DEPT-45", "DEPT-90")
@@ -124,7 +125,7 @@ def _lines(trace: Trace) -> list[Peak]:
     intensity = intensity - _baseline(intensity, span)
     mhz = trace.mhz or USUAL_MHZ
     peaks: list[Peak] = []
-    for hz in SMOOTHING_HZ:
+    for hz in (hz for hz in SMOOTHING_HZ if hz / mhz < WIDEST_SMOOTHING):
         shifts = sorted(peak.shift for peak in peaks)
         found = _either_way(trace.ppm, smoothed(intensity, hz / mhz / span * len(intensity)))
         peaks += [peak for peak in found if not shifts or abs(nearest(shifts, peak.shift) - peak.shift) * mhz > 5 * hz]

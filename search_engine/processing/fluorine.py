@@ -49,7 +49,8 @@ def join_fluorine_multiplets(peaks: list[Peak], mhz: float) -> tuple[list[Peak],
 def _fine_multiplets(peaks: list[Peak], mhz: float, has_fluorine: bool) -> list[list[Peak]]:
     """Ring carbons near CF3 groups: a septet between two of them, or a quartet of which only the middle is resolved."""
     far = TRIFLUOROMETHYL[-1]
-    crowds = runs([peak for peak in peaks if far.ppm[0] < peak.shift < far.ppm[1]], far.hz[1] / mhz)
+    gap = min(far.hz[1] / mhz, 0.08)  # ppm; on a benchtop instrument, distinct carbons lie only a few Hz apart
+    crowds = runs([peak for peak in peaks if far.ppm[0] < peak.shift < far.ppm[1]], gap)
     found = [lines for lines in crowds if len(lines) > 1 and _is_symmetric(lines, mhz)]
     return found if has_fluorine or any(len(lines) > 3 for lines in found) else []
 

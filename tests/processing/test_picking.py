@@ -254,3 +254,10 @@ def test_a_ridge_that_swells_at_the_edge_of_an_hsqc_gives_no_peak():
         intensity += height * np.outer(np.exp(-((carbon - c) ** 2)), np.exp(-(((proton - h) / 0.02) ** 2)))
     spectrum = pick(Plane(carbon, proton, intensity.astype(np.float32), 400)).spectrum
     assert spectrum.carbon_shifts == pytest.approx([8.3, 26, 120], abs=0.2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_smoothing_finds_no_lines_in_the_noise_of_a_benchtop_spectrum(seed):
+    trace = synthetic("13C", COMPOUND, noise=0.01, seed=seed)
+    picked = pick(Trace("13C", trace.ppm, trace.intensity, 20), keep_minor=True)
+    assert picked.spectrum.shifts == pytest.approx(SHIFTS, abs=0.01)

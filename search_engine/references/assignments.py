@@ -25,7 +25,7 @@ class Atoms:
             if atom.GetAtomicNum() == 1 and atom.GetIsotope() < 2:
                 for neighbour in atom.GetNeighbors():
                     self.hydrogens[neighbour.GetIdx()] += 1
-        self.symmetry: list[int] = list(Chem.CanonicalRankAtoms(molecule, breakTies=False))
+        self.symmetry: list[int] = list(Chem.CanonicalRankAtoms(molecule, breakTies=False, includeAtomMaps=False))
 
     def can_give(self, kind: str, atom: int) -> bool:
         return (kind == "1H" or self.is_carbon[atom]) and (kind == "13C" or self.hydrogens[atom] > 0)

@@ -200,3 +200,8 @@ def test_a_smiles_tag_that_is_not_safe_is_ignored(drawn, tag):
 def test_the_kind_of_a_reference_may_be_in_lower_case(ethanol):
     line = json.dumps(ethanol)
     assert read(line.replace("13C", "13c"))[0].record.spectra == read(line)[0].record.spectra
+
+
+def test_atom_map_numbers_do_not_break_symmetry():
+    left, _, right = Atoms(Chem.MolFromSmiles("[CH3:1][CH2:2][CH3:3]")).symmetry
+    assert left == right

@@ -9,6 +9,8 @@ import argparse
 import gzip
 import io
 import os
+import random
+import re
 import resource
 import tempfile
 import time
@@ -34,6 +36,8 @@ LARGEST_SEED = 400_000
 START_OF_LARGER = 12_000  # bytes of a larger file that are mutated: its header
 SLOW_SECONDS = 5
 MEMORY_BYTES = 4 * 2**30
+NUMBER = re.compile(rb"-?\d+\.?\d*")
+EXTREMES = b"0 -1 1 2 3 17 0.5 1e-9 1e-300 1e9 1e29 -1e29 1e99 1e308 2147483648 nan inf".split()
 
 
 def read_library(files: list[Upload]) -> None:
@@ -65,6 +69,16 @@ def samples_in(path: Path) -> Iterator[list[Upload]]:
 
 def mutable_length(file: Upload) -> int:
     return len(file.content) if len(file.content) <= LARGEST_SEED else START_OF_LARGER
+
+
+def mutate(data: bytes, max_size: int, seed: int) -> bytes:
+    """Random bytes seldom spell a number, so every other mutation puts an extreme one in the place of a parameter."""
+    chance = random.Random(seed)
+    numbers = list(NUMBER.finditer(data, 2, 2000))
+    if not numbers or chance.random() < 0.5:
+        return bytes(atheris.Mutate(data, max_size))
+    start, end = chance.choice(numbers).span()
+    return (data[:start] + chance.choice(EXTREMES) + data[end:])[:max_size]
 
 
 def fault_of(read: Callable[[list[Upload]], object], files: list[Upload]) -> str:
@@ -112,7 +126,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     options.faults.mkdir(exist_ok=True)
     flags = ["-verbosity=0", "-timeout=60", "-rss_limit_mb=0", f"-artifact_prefix={options.faults}/"]
-    atheris.Setup(["fuzz", corpus.name, *flags], run)
+    atheris.Setup(["fuzz", corpus.name, *flags], run, custom_mutator=mutate)
     atheris.Fuzz()
 
 

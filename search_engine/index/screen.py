@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search_engine.lines import Nucleus
+from search_engine.scoring.pairing import closeness
 from search_engine.scoring.parameters import Floats, fitted
 
 PER_NAT = 2
@@ -44,11 +45,11 @@ def screen_table(
         shift = np.clip(shifts[start[first] : start[last]], grid.first, grid.first + grid.step * (grid.bins - 1))
         row = np.repeat(np.arange(last - first), sizes[first:last])
         width = grid.width * np.where(predicted[first:last], 1.5, 1.0)[row]
-        peak = PAIR_BONUS + np.log(0.37 / width / fitted().nuclei[nucleus].background.at(shift))
+        bonus = PAIR_BONUS - np.log(fitted().nuclei[nucleus].background.at(shift))
         block, centre = np.zeros((last - first) * grid.bins, np.uint8), grid.bin_of(shift)
         for step in range(-grid.reach, grid.reach + 1):
             bins = np.clip(centre + step, 0, grid.bins - 1)
-            gain = peak - 2 * np.log1p(((grid.first + bins * grid.step - shift) / width) ** 2 / 3)
+            gain = bonus + closeness(grid.first + bins * grid.step - shift, width)
             np.maximum.at(block, row * grid.bins + bins, _levels(gain))
         table[:, first:last] = block.reshape(-1, grid.bins).T
     return table

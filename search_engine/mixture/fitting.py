@@ -1,6 +1,5 @@
 """How well each reference fits the peaks that are still unexplained."""
 
-import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,11 +12,12 @@ from search_engine.mixture.pool import Pool
 from search_engine.mixture.terms import SHARING_WIDTH, Lines, intensity_term, loss_term, median_intensity, shift_term
 from search_engine.scoring.candidates import FAR, Candidates, gather
 from search_engine.scoring.comparison import Flags, median
-from search_engine.scoring.pairing import pair_freely, pair_in_order
+from search_engine.scoring.pairing import closeness, pair_freely, pair_in_order
 from search_engine.scoring.parameters import Floats, Parameters
 from search_engine.scoring.ranking import log_prior
 
 PAIR_BONUS = 4.0  # nats, for the pairing alone
+PROTON_WIDTH = 0.03  # ppm
 
 
 class Fit(NamedTuple):
@@ -107,12 +107,12 @@ def _pair(peaks: Peaks, free: Flags, lines: Lines, offset: Floats, width: Floats
     single, open_peaks, observed = np.float32, np.flatnonzero(free), peaks.observed
     width = np.maximum(width, 0.3).astype(single)
     apart = observed.shift[open_peaks, None].astype(single) - (lines.shift + offset).astype(single)[:, None]
-    gain = -2 * np.log1p((apart / width) ** 2 / 3) + np.log(0.37 / width) + single(PAIR_BONUS)
+    gain = closeness(apart, width) + single(PAIR_BONUS)
     gain -= np.log(len(open_peaks) * peaks.chance + observed.contaminant)[open_peaks, None].astype(single)
     if peaks.proton is not None:
-        apart = (peaks.proton[open_peaks, None].astype(single) - lines.proton.astype(single)[:, None]) / single(0.03)
+        apart = peaks.proton[open_peaks, None].astype(single) - lines.proton.astype(single)[:, None]
         unknown = np.log(peaks.proton_chance[open_peaks, None]).astype(single)
-        gain += np.where(np.isnan(apart), unknown, single(math.log(0.37 / 0.03)) - 2 * np.log1p(apart**2 / 3))
+        gain += np.where(np.isnan(apart), unknown, closeness(apart, PROTON_WIDTH))
     if observed.typed:
         gain -= single(3) * (observed.types[open_peaks, None] & lines.types[:, None] == 0)
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from search_engine.index.segment import Shelf
 from search_engine.lines import FICKLE
 from search_engine.scoring.observation import Observed
+from search_engine.scoring.pairing import closeness
 
 # Shifts here are in the nucleus's `unit`.
 STEP = 0.05
@@ -45,9 +46,8 @@ class Aligner:
         shifts = (self.observed.shift / self.unit).clip(SPAN[0] + 4, SPAN[1] - 4)
         nearest = np.searchsorted((shifts[1:] + shifts[:-1]) / 2, _GRID)
         rarity = -np.log((self.observed.background + self.observed.contaminant) * self.unit)
-        squared = ((_GRID - shifts[nearest]) ** 2).astype(np.float32)
-        widths = _WIDTHS.astype(np.float32)[:, None]
-        gain = rarity.astype(np.float32)[nearest] + np.log(0.37 / widths) - 2 * np.log1p(squared / (3 * widths**2))
+        gain = closeness((_GRID - shifts[nearest]).astype(np.float32), _WIDTHS.astype(np.float32)[:, None])
+        gain += rarity.astype(np.float32)[nearest]
         levels = np.rint(np.maximum(gain, 0 if self.observed.partial else -LINE_COST) * PER_NAT).astype(np.int16)
         levels = np.pad(levels, ((0, 0), (_MARGIN, _MARGIN)), "edge")
         table = np.zeros((len(GUESSES), len(_GRID) + 1), np.int16)

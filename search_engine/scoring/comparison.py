@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from search_engine.lines import FICKLE, QUATERNARY
 from search_engine.scoring.candidates import FAR, Candidates
 from search_engine.scoring.observation import Observed
-from search_engine.scoring.pairing import pair_freely, pair_in_order
+from search_engine.scoring.pairing import closeness, pair_freely, pair_in_order
 from search_engine.scoring.parameters import Floats
 
 Flags = NDArray[np.bool_]
@@ -101,13 +101,9 @@ def pair_gains(observed: Observed, candidates: Candidates, offset: Floats, width
     """(query lines, reference lines, candidates): what a pair earns over leaving both lines alone."""
     single = np.float32
     width = np.maximum(width, 0.3 * observed.unit)
-    gain = observed.shift.astype(single)[:, None, None] - (candidates.shift + offset).astype(single)
-    gain *= gain
-    gain *= (1 / (3 * width**2)).astype(single)
-    gain += 1
-    np.log(gain, out=gain)
-    gain *= -2
-    gain += (PAIR_BONUS + np.log(0.37 / width) - FICKLE_DISCOUNT * (candidates.types == FICKLE)).astype(single)
+    moved = (candidates.shift + offset).astype(single)
+    gain = closeness(observed.shift.astype(single)[:, None, None] - moved, width.astype(single))
+    gain += (PAIR_BONUS - FICKLE_DISCOUNT * (candidates.types == FICKLE)).astype(single)
     gain -= np.log(observed.background + observed.contaminant).astype(single)[:, None, None]
     if observed.typed:
         gain -= single(TYPE_CLASH) * (observed.types[:, None, None] & candidates.types == 0)

@@ -1,11 +1,23 @@
 """One-to-one pairing of lines, for many candidates at once.
 
-Both functions take `gain[query line, reference line, candidate]` and return, as `partner[query line, candidate]`,
+Both pairings take `gain[query line, reference line, candidate]` and return, as `partner[query line, candidate]`,
 the pairing of greatest total gain; -1 marks a line left alone.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
+
+
+def closeness(apart: NDArray[Any], width: NDArray[Any] | float) -> NDArray[Any]:
+    """The rough error model of every step before the score: the log density of Student's t with ν = 3."""
+    gain: NDArray[Any] = np.square(apart) * (1 / (3 * width**2))
+    gain += 1
+    np.log(gain, out=gain)  # in place, because these are the largest arrays of a search
+    gain *= -2
+    gain += np.log(0.37 / width)
+    return gain
 
 
 def pair_in_order(gain: NDArray[np.float32]) -> NDArray[np.intp]:

@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SIZES = {"usual": 1, "tenfold": 10}
 SEARCHES, BATCH = 10_000, 100
 GROUPS = {group: module.__name__ for module in (features, commands) for group in module.GROUPS}
-LAST = ["clean_up", "admin"]  # these delete what the others need
+LAST = ["edits", "clean_up", "admin"]  # these change or delete what the others use
 
 
 @contextmanager
@@ -63,7 +63,10 @@ def manage(*arguments: str | Path) -> None:
 def run_group(group: str, data: Path, batch_size: int) -> bool:
     """In a process of its own, so that its peak of memory is its own. False if it fails or misses a target."""
     command, met = [sys.executable, "-m", GROUPS[group], group, str(data), str(batch_size)], True
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=ROOT) as process:
+    as_a_worker = {"OPENBLAS_NUM_THREADS": "1"} if group in features.GROUPS else {}
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, cwd=ROOT, env=os.environ | as_a_worker
+    ) as process:
         for line in process.stdout or ():
             print(line, end="", flush=True)
             met &= MISSED not in line

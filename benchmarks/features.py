@@ -81,7 +81,7 @@ def browsing(visitor: Visitor, data: Path, batch_size: int) -> None:
     for route in filter(pages.is_page, pages.routes(get_resolver().url_patterns)):
         for address in pages.addresses(route, values):
             if route in GROWING:
-                visitor.time_page(f"`{address[:60]}`", address)
+                visitor.time_page(f"`{address[:80]}`", address)
             elif route not in WAITING and "<extension>" not in route:
                 status, _, milliseconds, _ = pages.measure(visitor.browser, address, 1)
                 if status in pages.FAULTS:
@@ -91,7 +91,7 @@ def browsing(visitor: Visitor, data: Path, batch_size: int) -> None:
     visitor.time_page(f"the slowest of {len(others)} other pages, `/{route}`", address)
     visitor.time_page("compounds by name", "/api/v1/compounds?q=acid")
     for address in ("/status", "/metrics"):
-        visitor.time_page(f"`{address}`", address, 1)
+        visitor.time_page(f"`{address}`", address, 3)
 
 
 def batches(visitor: Visitor, data: Path, batch_size: int) -> None:
@@ -127,7 +127,7 @@ def queues(visitor: Visitor, data: Path, batch_size: int) -> None:
     timed("API", f"put in a named queue, {work}", put, 5)
     timed("API", f"receive nothing, {work}", receive, 5)
     visitor.time_page(f"place in the queue, {work}", f"/searches/{put().json()['id']}")
-    visitor.time_page(f"`/status`, {work}", "/status", 1)
+    visitor.time_page(f"`/status`, {work}", "/status", 3)
     cancel(Search.objects.filter(status="queued"))
     timed("API", f"receive one of {UNFINISHED:,} ready", receive, 5)
 

@@ -54,7 +54,8 @@ class Visitor:
     def search_file(self, name: str, content: bytes) -> Any:
         return self.search({"files": upload(name, content)})
 
-    def time_page(self, work: str, address: str, repeats: int = 3) -> None:
+    def time_page(self, work: str, address: str, repeats: int = 5) -> None:
+        """Of five, the median is neither the first, which compiles templates, nor one that collects garbage."""
         interface = {"api": "API", "admin": "Admin"}.get(address.split("/")[1], "Page")
         timed(interface, work, partial(self.ask, "get", address), repeats, PAGE_SECONDS)
 

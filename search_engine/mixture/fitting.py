@@ -30,6 +30,7 @@ class Fit(NamedTuple):
     shifts: tuple[float, ...]  # of the reference line for each of those
     shared: tuple[tuple[int, float], ...]  # peak and reference shift
     lost: tuple[float, ...]
+    protons: tuple[float, ...]  # for an HSQC, of its own, shared and lost lines in turn; NaN if it has only carbons
     offset: float
     amount: float  # intensity for each carbon, or each proton in an HSQC; NaN if unknown
 
@@ -59,6 +60,8 @@ def best_fits(peaks: Peaks, free: Flags, pool: Pool, count: int, parameters: Par
     sharing = ~paired & (apart < 2 * SHARING_WIDTH)
     lost = ~paired & ~sharing & (lines.shift < FAR)
     shifts, offset = listed.shift.round(4), offset + chosen.referencing
+    kinds = np.array([paired, sharing, lost])
+    protons = np.broadcast_to(lines.proton.round(4), kinds.shape)
     return [
         Fit(
             int(chosen.origin[k, 0]),
@@ -70,6 +73,7 @@ def best_fits(peaks: Peaks, free: Flags, pool: Pool, count: int, parameters: Par
             tuple(shifts[paired[:, k], k].tolist()),
             tuple(zip(nearest[sharing[:, k], k].tolist(), shifts[sharing[:, k], k].tolist(), strict=True)),
             tuple(shifts[lost[:, k], k].tolist()),
+            () if peaks.proton is None else tuple(protons[:, :, k][kinds[:, :, k]].tolist()),
             float(offset[k]),
             float(amount[k]),
         )

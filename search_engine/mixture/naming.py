@@ -99,7 +99,10 @@ def _component(rank: int, weighed: Weighed, fits: list[Fit], peaks: Peaks, sourc
 def _evidence(weighed: Weighed, peaks: Peaks, sources: Sequence[Source]) -> Evidence:
     fit, shifts, source = weighed.fit, peaks.observed.source.shifts, sources[weighed.fit.source]
     shelf, offset = source.sieve.segment.shelves["13C"], fit.offset + peaks.observed.referencing
-    pairs = sorted((shifts[peak], line) for peak, line in (*zip(fit.peaks, fit.shifts, strict=True), *fit.shared))
+    partners = [*zip(fit.peaks, fit.shifts, strict=True), *fit.shared]
+    pairs = [(shifts[peak], line) for peak, line in partners]
+    theirs: list[tuple[float, ...]] = [() if math.isnan(proton) else (proton,) for proton in fit.protons]
+    ours = [peaks.observed.source.lines[peak].protons for peak, _ in partners]
     return Evidence(
         nucleus="13C",
         library=source.library,
@@ -112,6 +115,8 @@ def _evidence(weighed: Weighed, peaks: Peaks, sources: Sequence[Source]) -> Evid
         pairs=pairs,
         unpaired_query=[],
         unpaired_reference=list(fit.lost),
+        query_protons=ours if theirs else None,
+        reference_protons=theirs if any(theirs) else None,
     )
 
 

@@ -143,6 +143,17 @@ def test_the_lines_of_a_multiplet_count_as_one_cross_peak():
     assert sorted(peak for each in answer.components for peak in each.supporting) == sorted(peaks)
 
 
+def test_the_evidence_of_an_hsqc_component_has_the_protons_of_both_sides():
+    spectra = planes(40)
+    peaks = [(round(h + 0.01, 3), c) for h, c in [*spectra[0].shifts[1:], *spectra[1].shifts]]
+    answer = mixture(hsqc(*zip(*peaks, strict=True)), records=[record(str(n), s) for n, s in enumerate(spectra)])
+    (evidence,) = by_id(answer)["0"].evidence
+    carbons = [theirs for _, theirs in evidence.pairs] + evidence.unpaired_reference
+    listed = [(h, c) for (h,), c in zip(evidence.reference_protons, carbons, strict=True)]
+    assert listed == [*spectra[0].shifts[1:], spectra[0].shifts[0]]
+    assert [(h, c) for (h,), (c, _) in zip(evidence.query_protons, evidence.pairs, strict=True)] == peaks[:5]
+
+
 def test_an_analogue_that_lacks_lines_is_no_sure_component():
     analogue = record("analogue", carbon([*moved(A[:6], scatter=0.15), 150.2, 207.3]))
     answer = mixture(carbon(A + B), records=[analogue, LIBRARY[1]])

@@ -115,9 +115,7 @@ def notes(hits: list[Hit], totals: Floats, observation: Observation, judgement: 
         return found
     best = hits[0]
     if judgement.contradiction:
-        found.append(
-            f"Hit 1 fits your carbons, but {judgement.contradiction}. Check that both spectra are of the same sample."
-        )
+        found.append(judgement.contradiction)
     elif "1H" in observation.nuclei and _lacks_protons(best):
         found.append("Hit 1 has no 1H reference. Your 1H shifts are plausible for its carbons, but do not confirm it.")
     if "13C" in observation.nuclei and best.evidence[0].nucleus == "1H":
@@ -130,7 +128,7 @@ def notes(hits: list[Hit], totals: Floats, observation: Observation, judgement: 
         )
     if others := [hit for hit in close if hit not in isomers]:
         found.append(f"These data cannot tell hit 1 from {_ranks(others)}.")
-    for each in best.evidence:
+    for each in best.evidence[:1] if judgement.contradiction else best.evidence:
         if abs(each.offset) >= NOTABLE_OFFSET[each.nucleus]:
             side = "above" if each.offset > 0 else "below"
             size = f"{abs(each.offset):.2f} ppm"

@@ -33,7 +33,7 @@ class Judgement(NamedTuple):
     verdict: Verdict
     probability: Floats  # of each compound
     best: float  # of the best hit and its stereoisomers together
-    contradiction: str  # what the protons have against the best hit, if anything
+    contradiction: str  # what one of the spectra has against the best hit, if anything
 
 
 def judge(ranking: Ranking, calibrations: Mapping[str, Calibration]) -> Judgement:

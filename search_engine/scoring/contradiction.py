@@ -1,4 +1,4 @@
-"""Whether the query's 1H shifts speak against a compound that its carbons fit, as when two samples' files are mixed."""
+"""Whether one of a query's spectra speaks against a compound that another fits, as when two samples are mixed up."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,18 @@ ANY_CARBON = np.array([
 ])  # fmt: skip
 METHYL = np.array([(0, -0.7, 2.3), (15, 0.5, 2.9), (30, 0.65, 3.9), (45, 1.5, 4.5), (52, 2.9, 4.6)])
 HIGHEST_METHYLENE = 6.6
+ADVICE = "Check that the spectra are of the same sample."
 
 
 def contradiction(ranking: Ranking, compound: int) -> str:
-    """The cause, as a clause about "it"; empty if the protons are in order."""
+    """A sentence about that compound, as hit 1; empty if all is in order."""
+    if any(bench.observed.disputed for bench in ranking.benches.values()):
+        return f"Your 13C lists differ, and only the longest was searched. {ADVICE}"
+    cause = _against_protons(ranking, compound)
+    return cause and f"Hit 1 fits your carbons, but {cause}. {ADVICE}"
+
+
+def _against_protons(ranking: Ranking, compound: int) -> str:
     benches, scores = ranking.benches, ranking.scores
     if len(benches) < 2 or (carbons := scores.column["13C"].item(compound)) < 0:
         return ""

@@ -26,6 +26,7 @@ from search_engine.spectrum import Spectrum
 MAX_LINES = 300  # of one nucleus, for one compound
 FOR_MIXTURES = "If the sample is a mixture, search its 13C or HSQC spectrum in mixture mode."
 SAME_PROTON = 0.03  # ppm between two 1H lists of one sample
+MOST_UNSHARED = 0.4  # of the lines of a second 13C list of one sample
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Observed:
     window: tuple[float, float]
     referencing: float  # the error in referencing that the solvent showed
     partial: bool  # the lines are only some of the compound's
+    disputed: bool = False  # the query has a second 13C list, unlike this one, that was left out
 
     @property
     def nucleus(self) -> Nucleus:
@@ -116,6 +118,7 @@ def observe_carbons(
     )
     if not merged.lines:
         raise InputError(f"The 13C list holds only the lines of the solvent, {merged.solvent}.")
+    disputed = False
     for other in others:
         if other.lines:
             merged, extra = annotate(merged, other)
@@ -123,10 +126,13 @@ def observe_carbons(
             # A second full list has its own referencing and noise; only a DEPT or HSQC reveals hidden carbons.
             if other.visible != ANY_TYPE or _windows_differ(merged, other):
                 merged = replace(merged, lines=sorted(merged.lines + extra, key=lambda line: line[:4]))
+            else:
+                disputed |= len(extra) > MOST_UNSHARED * len(other.lines)
             merged = replace(merged, window=_widest(merged, other))
     set_aside = [SetAside("13C", pattern.lines, f"the multiplet of {pattern.solvent}") for pattern in patterns[0]]
     hidden = [shift for pattern in patterns[0] for shift in pattern.lines]
-    return observed_lines(merged, partial, hidden, patterns[0][0].offset if hidden else 0.0, limit), set_aside
+    observed = observed_lines(merged, partial, hidden, patterns[0][0].offset if hidden else 0.0, limit)
+    return replace(observed, disputed=disputed), set_aside
 
 
 def _windows_differ(first: LineList, second: LineList) -> bool:

@@ -96,6 +96,13 @@ def test_plausible_protons_leave_a_match_on_carbons_alone_and_say_so(protons):
     assert "do not confirm it" in answer.notes[0]
 
 
+def test_a_second_carbon_list_prevents_a_match_only_if_it_is_of_another_sample():
+    assert ask([carbon(SHIFTS), carbon(moved(SHIFTS[1:], 0.8, 0.1))], [TARGET]).verdict == "match"
+    answer = ask([carbon(SHIFTS), carbon([18.1, 30.2, 45.0, 127.3, 140.8, 181.0])], [TARGET])
+    assert answer.verdict == "possible"
+    assert "only the longest was searched" in answer.notes[0]
+
+
 def test_a_lacking_spectrum_ranks_between_one_that_agrees_and_one_that_does_not():
     rivals = [record("lacks", CARBONS), record("differs", CARBONS, proton([1.9, 2.2, 5.4, 5.8, 8.8]))]
     assert ids(ask([carbon(SHIFTS), proton(PROTONS)], [TARGET, *rivals]))[:3] == ["target", "lacks", "differs"]

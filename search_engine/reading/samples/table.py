@@ -97,7 +97,7 @@ class _Table:
 
     def samples(self) -> Iterable[Sample]:
         with_lists = sum(map(self._holds_list, self.rows))
-        names = [row.cell(self.name_column) for row in self.rows]
+        names = [self._name_in(row) for row in self.rows]
         if with_lists and 2 * with_lists >= len(self.rows):
             return map(self._of_row, self.rows)
         if not _NAMES_SAMPLES.fullmatch(self.header[self.name_column]) and not self._repeats(names):
@@ -165,12 +165,15 @@ class _Table:
             options["nucleus"] = {"C": "13C", "C13": "13C", "H": "1H", "H1": "1H"}.get(nucleus, nucleus)
         return options
 
+    def _name_in(self, row: Row) -> str:
+        return unicodedata.normalize("NFC", row.cell(self.name_column))
+
     def _by_name(self) -> dict[str, list[Row]]:
         """A blank name continues the sample above, as under a merged cell."""
         groups: dict[str, list[Row]] = {}
         name = "unnamed"
         for row in self.rows:
-            name = unicodedata.normalize("NFC", row.cell(self.name_column)) or name
+            name = self._name_in(row) or name
             groups.setdefault(name, []).append(row)
         return groups
 

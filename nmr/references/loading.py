@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from django.db import transaction
+from msgspec.structs import astuple
 
 from nmr.models import Compound, Library
 from nmr.references.records import insert_records
@@ -39,6 +40,7 @@ class Load:
     staging: Library
     report: Callable[[str], None]  # told of each record or spectrum that is left out
     tally: Tally = field(default_factory=Tally)
+    replace_edited: bool = False
     holds_nmrshiftdb2: bool = False
     headings: list[Heading] = field(default_factory=list)  # of exported libraries
     _ids: set[str] = field(default_factory=set)
@@ -77,16 +79,21 @@ class Load:
             on_progress()
 
     def _stage(self, readings: list[Reading]) -> None:
-        records = []
-        for reading in readings:
-            if reading.record is None:
-                self._skip(reading.position, " ".join(reading.remarks))
-            elif self._is_first(reading.record.id, reading.position):
-                records.append((reading.record, reading.digest))
-                for remark in reading.remarks:
-                    self.report(f"{self._label}, {reading.position}: {remark}")
-        ids = [record.id for record, _ in records]
-        updated = Compound.objects.filter(library__name=self.name, record_id__in=ids).count()
+        ids = [reading.record.id for reading in readings if reading.record]
+        held = Compound.objects.filter(library__name=self.name, record_id__in=ids)
+        digests, records = dict(held.values_list("record_id", "digest")), []
+        for position, digest, record, remarks in map(astuple, readings):
+            if record is None:
+                self._skip(position, " ".join(remarks))
+            elif not self._is_first(record.id, position):
+                continue
+            elif digests.get(record.id) == "" and not self.replace_edited:  # an edit clears the digest
+                self._skip(position, f"The record “{record.id}” was edited here. --replace-edited would overwrite it.")
+            else:
+                records.append((record, digest))
+                for remark in remarks:
+                    self.report(f"{self._label}, {position}: {remark}")
+        updated = sum(record.id in digests for record, _ in records)
         with transaction.atomic():
             insert_records(self.staging, records)
         self.tally.updated += updated

@@ -34,6 +34,7 @@ def load_predicted(
     report: Callable[[str], None],
     progress: bool,
     group: Group | None = None,
+    replace_edited: bool = False,
 ) -> Tally:
     """As `load_sources`. Predictions wait in a file until all are made, so an interrupted load loses none."""
     check_name(name)
@@ -63,7 +64,7 @@ def load_predicted(
             raise InputError("No structure could be predicted.")
         file.seek(0)
         with staging_library(name) as staging:
-            load = Load(name, staging, report, Tally(skipped=len(failures)))
+            load = Load(name, staging, report, Tally(skipped=len(failures)), replace_edited)
             load.add_file(file, "The predictions", lambda: None)
             publish(staging, name, load.tally.staged, credit_for(load, [], origin, licence), group)
         made.unlink(missing_ok=True)

@@ -50,6 +50,7 @@ def load_sources(
     watch: Watch = lambda stage, done, total: None,
     label: str = "",
     group: Group | None = None,
+    replace_edited: bool = False,
 ) -> Tally:
     """Add or update the records of `sources` in the library `name`: all of them, or none if this raises.
 
@@ -57,7 +58,7 @@ def load_sources(
     """
     check_name(name)
     with staging_library(name) as staging:
-        load = Load(name, staging, report)
+        load = Load(name, staging, report, replace_edited=replace_edited)
         for source in sources:
             for part in starter.starter_paths() if source == starter.NAME else [source]:
                 _add_source(load, str(part), label, progress, watch)
@@ -77,11 +78,12 @@ def load_record(
     licence: str | None,
     report: Callable[[str], None],
     group: Group | None = None,
+    replace_edited: bool = False,
 ) -> Tally:
     """Add or update one record, with the same checks as for a line of a file."""
     check_name(name)
     with staging_library(name) as staging:
-        load = Load(name, staging, report)
+        load = Load(name, staging, report, replace_edited=replace_edited)
         load.add_file(BytesIO(msgspec.json.encode(record)), "The record", lambda: None)
         publish(staging, name, load.tally.staged, credit_for(load, [], origin, licence), group)
     return load.tally

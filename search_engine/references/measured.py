@@ -14,7 +14,7 @@ from search_engine.reading import Upload, understand
 from search_engine.reading.account import Account
 from search_engine.reading.formats import JOURNAL, JSON_QUERY, NMREDATA
 from search_engine.reading.text import text_of
-from search_engine.record import Record
+from search_engine.record import Record, Structure
 from search_engine.scoring.solvent_lines import find_patterns
 from search_engine.solvents import SOLVENTS, canonical_name
 from search_engine.spectrum import Spectrum
@@ -51,6 +51,8 @@ def record_of(
     spectra = []
     for spectrum, origin in zip(read, account.spectra, strict=True):
         foreign = set() if origin.format in ASSIGNED else _foreign_peaks(spectrum, has_silicon="Si" in smiles)
+        if _needed_for(structure, spectrum, foreign):
+            foreign = set()
         if foreign:
             shifts = ", ".join(str(spectrum.shifts[place]) for place in sorted(foreign))
             report(f"{origin.source or spectrum.kind}: left out as solvent, water or TMS: {shifts} ppm.")
@@ -80,6 +82,13 @@ def _foreign_peaks(spectrum: Spectrum, has_silicon: bool) -> set[int]:
     multiplets = [shift for pattern in patterns for shift in pattern.lines]
     singles = set() if spectrum.protonated_only else _near(spectrum.carbon_shifts, carbons, NEAR["13C"])
     return singles | _near(spectrum.carbon_shifts, multiplets, 0.0)
+
+
+def _needed_for(structure: Structure, spectrum: Spectrum, places: set[int]) -> bool:
+    """Whether the integrals show that those 1H signals are the compound's own, as a phenyl's at 7.26 ppm may be."""
+    counts = [count or 0 for count in spectrum.counts or ()]
+    others = sum(count for place, count in enumerate(counts) if place not in places)
+    return spectrum.kind == "1H" and others < sum(counts) == structure.protons
 
 
 def _near(shifts: list[float], lines: list[float], tolerance: float) -> set[int]:

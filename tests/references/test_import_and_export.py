@@ -13,7 +13,9 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from nmr.models import Compound, ImportPart, Library, LibraryImport, Spectrum
+from nmr.references.export import export_lines
 from nmr.references.imports import ImportStarter, run_queued
+from search_engine.errors import InputError
 from search_engine.references import nmrshiftdb2
 
 ADD = "/admin/nmr/libraryimport/add/"
@@ -157,3 +159,11 @@ def test_suspect_spectra_are_listed_until_they_are_mended(lab, loadreference, js
     compound.save()
     spectrum.save()
     assert listed() == {}
+
+
+def test_an_export_that_a_load_overtakes_does_not_end_as_if_whole(lab, loadreference, jsonl, acetone):
+    lines = export_lines(lab)
+    next(lines)
+    loadreference(jsonl(acetone | {"name": "propanone"}))
+    with pytest.raises(InputError, match="changed during the export"):
+        list(lines)

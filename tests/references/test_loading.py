@@ -47,9 +47,13 @@ def test_loading_again_updates_adds_and_keeps_the_rest(lab, loadreference, jsonl
     assert len(list((home / "index").iterdir())) == 1
 
 
-def test_loading_again_restores_an_edited_record(lab, loadreference, jsonl, ethanol):
+def test_loading_again_keeps_an_edit_unless_told_to_replace_it(lab, loadreference, jsonl, ethanol):
     Spectrum.objects.filter(compound__record_id="a").delete()
-    assert "1 updated" in loadreference(jsonl(ethanol))[0]
+    summary, problems = loadreference(jsonl(ethanol))
+    assert "0 updated, 0 unchanged, 1 skipped" in summary
+    assert "The record “a” was edited here" in problems
+    assert not Spectrum.objects.filter(compound__record_id="a").exists()
+    assert "1 updated" in loadreference(jsonl(ethanol), "--replace-edited")[0]
     assert Spectrum.objects.filter(compound__record_id="a").count() == 1
 
 

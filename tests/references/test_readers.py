@@ -11,9 +11,12 @@ from rdkit import Chem
 
 from search_engine.drawing import structure_svg
 from search_engine.errors import InputError
+from search_engine.query import Query
+from search_engine.reading import Upload
 from search_engine.references.assignments import Atoms, assign, carbon_spectrum, check_assignments
 from search_engine.references.entries import MAX_RECORD_CHARACTERS, split_entries
 from search_engine.references.files import read_entry, read_records
+from search_engine.references.measured import measured_record
 from search_engine.references.peak_text import read_peaks, write_peaks
 from search_engine.spectrum import Spectrum
 from search_engine.structure import parse_smiles
@@ -205,3 +208,10 @@ def test_the_kind_of_a_reference_may_be_in_lower_case(ethanol):
 def test_atom_map_numbers_do_not_break_symmetry():
     left, _, right = Atoms(Chem.MolFromSmiles("[CH3:1][CH2:2][CH3:3]")).symmetry
     assert left == right
+
+
+@pytest.mark.parametrize(("integral", "kept"), [(5, [2.36, 7.26]), (1, [2.36])])
+def test_a_signal_at_the_solvents_shift_stays_in_a_reference_if_the_structure_needs_it(integral, kept):
+    table = Upload("1h.csv", f"1H shift,integral\n7.26,{integral}\n2.36,3\n".encode())
+    record = measured_record([table], Query(solvent="CDCl3"), "Cc1ccccc1", "toluene", "", lambda remark: None)
+    assert sorted(record.spectra[0].shifts) == kept

@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from nmr.models import Library
 from nmr.preparing import migrate_home
 from nmr.references.export import export_lines, gzipped
+from search_engine.errors import InputError
 from search_engine.printable import printable
 
 
@@ -28,6 +29,8 @@ class Command(BaseCommand):
             raise CommandError(printable(f"{path} exists. Choose another name, or give --force to replace a file."))
         try:
             _write(libraries[name], path)
+        except InputError as error:
+            raise CommandError(printable(str(error))) from error
         except OSError as error:
             raise CommandError(printable(f"{path}: {error.strerror or error}.")) from error
         self.stdout.write(printable(f"{name}: {libraries[name].compounds.count():,} compounds written to {path}."))

@@ -32,7 +32,7 @@ def _group(name: str | None) -> Group | None:
 
 
 class Command(BaseCommand):
-    help = "Load reference spectra. Records whose id is already in the library are replaced."
+    help = "Load reference spectra. Records whose id is already in the library are replaced, unless edited here."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -49,6 +49,7 @@ class Command(BaseCommand):
         parser.add_argument("--source", metavar="TEXT", help="where the data comes from")
         parser.add_argument("--licence", "--license", metavar="TEXT", help="the notice to show with the data")
         parser.add_argument("--group", metavar="NAME", help="make the library private to this group of users")
+        parser.add_argument("--replace-edited", action="store_true", help="overwrite edits made in the admin")
         parser.add_argument(
             "--predict",
             action="store_true",
@@ -96,6 +97,7 @@ class Command(BaseCommand):
             licence=options["licence"],
             report=self.report,
             group=_group(options["group"]) or self.group_for_own_spectra(name),
+            replace_edited=options["replace_edited"],
         )
         spectra = ", ".join(f"{each.kind} with {len(each.shifts)} peaks" for each in record.spectra)
         self.stdout.write(printable(f"{record.id}: {spectra}."))
@@ -135,6 +137,7 @@ class Command(BaseCommand):
             report=self.report,
             progress=options["verbosity"] > 0,
             group=_group(options["group"]),
+            replace_edited=options["replace_edited"],
         )
         self.sum_up(name, tally)
 

@@ -1,10 +1,15 @@
 # A public site on Celery, Redis and PostgreSQL. docs/deployment.md says what to put in .env and deploy/tls/.
 name: nmrsite
 
+x-service: &service
+  restart: unless-stopped
+  logging: {driver: local}  # which rotates; Docker's default lets a log fill the disk
+
 x-nmrsite: &nmrsite
+  <<: *service
   build: .
   init: true
-  restart: unless-stopped
+  env_file: .env  # any other setting, such as NMRSITE_REQUIRE_LOGIN
   environment:
     DATABASE_URL: postgresql://nmrsite:${POSTGRES_PASSWORD:?set it in .env}@database/nmrsite
     NMRSITE_BROKER_URL: redis://broker/0
@@ -15,8 +20,8 @@ x-nmrsite: &nmrsite
 
 services:
   proxy:
+    <<: *service
     image: nginx:1.28
-    restart: unless-stopped
     ports: ["80:80", "443:443"]
     volumes:
       - ./deploy/nginx.conf:/etc/nginx/conf.d/default.conf:ro
@@ -39,8 +44,8 @@ services:
     depends_on: [web, broker]
 
   database:
+    <<: *service
     image: postgres:15
-    restart: unless-stopped
     command: [postgres, -c, max_connections=300]
     environment:
       POSTGRES_USER: nmrsite
@@ -52,8 +57,8 @@ services:
       retries: 30
 
   broker:
+    <<: *service
     image: redis:7.0
-    restart: unless-stopped
     command: [redis-server, --save, ""]  # the queue is in the database
 
 volumes:

@@ -1,6 +1,7 @@
 """Trouble that lies with the machine, not with nmrsite or the user's data: a full disk, a database that is away."""
 
 import errno
+import logging
 
 from django.db import Error, InterfaceError, OperationalError
 
@@ -10,6 +11,14 @@ RETRY_SECONDS = 5
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FULL_OR_READ_ONLY = ("53100", "25006")  # PostgreSQL's codes
+
+
+def log_failure(logger: logging.Logger, what: str, error: Exception) -> None:
+    """An outage gets one line, as it recurs every few seconds and its traceback would tell nothing."""
+    if outage := outage_of(error):
+        logger.error("%s. %s Cause: %s", what, outage, " ".join(str(error).split()))
+    else:
+        logger.error(what, exc_info=error)
 
 
 def outage_of(error: BaseException | None) -> str:

@@ -19,6 +19,11 @@ def database_from_url(url: str) -> dict[str, Any]:
         raise SystemExit("DATABASE_URL cannot be read. Percent-encode signs such as / and # in its password.") from None
     defaults = {
         "connect_timeout": 10,
+        # A server that vanishes closes nothing. By default its clients would wait for 15 minutes to 2 hours.
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "keepalives_count": 4,
+        "tcp_user_timeout": 30_000,
         # A machine that freezes while it stores a result must not keep that row locked.
         "options": "-c idle_in_transaction_session_timeout=60s",
     }

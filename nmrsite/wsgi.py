@@ -4,8 +4,10 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 
+from nmr.draining import draining
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "nmrsite.settings")
-application = get_wsgi_application()
+application = draining(get_wsgi_application())
 
 from nmr.dispatch.election import start_scheduler  # noqa: E402 (models load only once Django is set up)
 

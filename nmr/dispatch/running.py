@@ -7,7 +7,7 @@ from django.db import Error, connection
 
 from nmr.leases import release
 from nmr.models import Search
-from nmr.outages import outage_of
+from nmr.outages import log_failure, outage_of
 from nmr.room import can_store
 from nmr.searching import run_search
 
@@ -23,9 +23,9 @@ class Runner:
         try:
             run_search(search_id, self.name)
         except Error as error:
-            if not (outage := outage_of(error)):
+            if not outage_of(error):
                 raise
-            logger.error("search=%s must wait. %s Cause: %s", search_id, outage, error)
+            log_failure(logger, f"search={search_id} must wait", error)
             self.unstored = search_id
 
     def may_go_on(self) -> bool:

@@ -21,6 +21,7 @@ from nmr.dispatch.children import Worker
 from nmr.jobs import run_due_jobs
 from nmr.leases import release, requeue_expired
 from nmr.models.searches import Search, Status
+from nmr.outages import log_failure
 from nmr.references.imports import ImportStarter
 from nmr.statements import next_in_line
 
@@ -60,8 +61,8 @@ class Scheduler:
         while not self.stopping:
             try:
                 self.step()
-            except Exception:
-                logger.exception("The scheduler will try again in %d s", RETRY_SECONDS)
+            except Exception as error:
+                log_failure(logger, f"The scheduler will try again in {RETRY_SECONDS} s", error)
                 connection.close()
                 time.sleep(RETRY_SECONDS)
 
@@ -73,8 +74,8 @@ class Scheduler:
                 continue
             try:
                 run_due_jobs()
-            except Exception:
-                logger.exception("The clean-up jobs could not be started")
+            except Exception as error:
+                log_failure(logger, "The clean-up jobs could not be started", error)
             connection.close()
             time.sleep(JOB_SECONDS)
 

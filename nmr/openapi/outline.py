@@ -50,7 +50,7 @@ def _type(schema: Schema) -> SafeString:
     if "anyOf" in schema:
         return format_html_join(" or ", "{}", ([_type(each)] for each in schema["anyOf"]))
     if "enum" in schema:
-        return format_html_join(" or ", "<code>{}</code>", ([each] for each in schema["enum"]))
+        return format_html_join(" or ", "<code>{}</code>", ([each] for each in schema["enum"] if each != ""))
     if "prefixItems" in schema:
         return format_html("[{}]", format_html_join(", ", "{}", ([_type(each)] for each in schema["prefixItems"])))
     if "items" in schema:

@@ -28,8 +28,9 @@ ERRORS = {
     403: "Only its maker may do this.",
     404: "There is no such thing, or it is hidden from you.",
     409: "It has already finished.",
+    411: "The request has no `Content-Length`.",
     413: f"The request is over {MAX_UPLOAD_BYTES / 1e6:g} MB or has more than {MAX_FILES:,} files.",
-    429: "The queue is full or you sent too many, and nothing was stored. Try again after `Retry-After` seconds.",
+    429: "A limit on requests, queue or space is reached. Nothing was stored. Try again after `Retry-After` seconds.",
     503: "The database is away, the disk is full or a library is being indexed. Try again after `Retry-After` seconds.",
 }
 PATH_PARAMETERS: dict[str, tuple[Schema, str]] = {
@@ -38,7 +39,7 @@ PATH_PARAMETERS: dict[str, tuple[Schema, str]] = {
     "name": (TEXT, "Your own name for the queue: letters, digits, `-`, `_` and `.`."),
     "receipt": (TEXT, "From the latest receive."),
 }
-SUBMITTING = (400, 413, 429)
+SUBMITTING = (400, 411, 413)
 
 
 class Call(NamedTuple):
@@ -60,6 +61,11 @@ def _json(description: str, schema: str) -> Schema:
     return {"description": description, "content": {"application/json": {"schema": ref(schema)}}}
 
 
+def _links(operations: str, **parameters: str) -> Schema:
+    """The calls that an answer leads to, and where their parameters are found."""
+    return {"links": {name: {"operationId": name, "parameters": parameters} for name in operations.split()}}
+
+
 def _seconds(name: str, description: str, **bounds: float) -> Schema:
     return _parameter(name, description, {"type": "number", "minimum": 0, **bounds})
 
@@ -75,6 +81,7 @@ def _export(description: str, as_json: Schema) -> Schema:
 
 QUERY = {"application/json": {"schema": ref("Query")}, "multipart/form-data": {"schema": ref("Upload")}}
 DELETE_TOKEN = _parameter("X-Delete-Token", "Its `delete_token`, if it was sent with no bearer token.", place="header")
+NEW_ID, SAME_QUEUE = "$response.body#/id", "$request.path.name"
 GONE = {204: {"description": "It is deleted, with its files and results."}}
 
 
@@ -84,7 +91,7 @@ def _searches() -> Iterator[Call]:
         "submitSearch",
         "POST /searches",
         "Submit a search",
-        {202: _json("It is queued.", "Reply")},
+        {202: _json("It is queued.", "Reply") | _links("getSearch cancelSearch exportSearch deleteSearch", id=NEW_ID)},
         SUBMITTING,
         body=QUERY,
         description="All the files make one sample. A worker reads them, so a bad file gives a failed search.",
@@ -98,11 +105,12 @@ def _searches() -> Iterator[Call]:
 
 def _batches() -> Iterator[Call]:
     batch = {200: _json("The batch as it is now.", "Batch")}
+    queued = _json("It is queued. The samples are listed once a worker has divided the upload.", "Batch")
     yield Call(
         "submitBatch",
         "POST /batches",
         "Submit a batch",
-        {202: _json("It is queued. The samples are listed once a worker has divided the upload.", "Batch")},
+        {202: queued | _links("getBatch cancelBatch exportBatch deleteBatch", id=NEW_ID)},
         SUBMITTING,
         body={
             "multipart/form-data": {"schema": ref("Upload")},
@@ -122,22 +130,23 @@ def _batches() -> Iterator[Call]:
 
 def _queues() -> Iterator[Call]:
     key = _parameter("Idempotency-Key", "Sending the same again with this key gives the first search.", place="header")
-    queued = {202: _json("It is queued.", "Reply")}
+    queued = {202: _json("It is queued.", "Reply") | _links("receive", name=SAME_QUEUE)}
     yield Call("put", "POST /queues/{name}/searches", "Submit into a queue", queued, SUBMITTING, [key], QUERY)
     bounds = {"default": DEFAULT_TIMEOUT_SECONDS, "maximum": MAX_TIMEOUT_SECONDS}
     timeout = _seconds("visibility_timeout", "Seconds for which the reply is hidden from other receivers.", **bounds)
-    received = {200: _json("The oldest finished search.", "Delivery"), 204: {"description": "None is ready."}}
+    receipt = _links("acknowledge", name=SAME_QUEUE, receipt="$response.body#/receipt")
+    received = {200: _json("The oldest finished search.", "Delivery") | receipt, 204: {"description": "None is ready."}}
     yield Call("receive", "POST /queues/{name}/receive", "Receive a reply", received, [400], [timeout])
     taken = {204: {"description": "It is off the queue for good. The search itself stays."}}
     yield Call("acknowledge", "DELETE /queues/{name}/receipts/{receipt}", "Take a reply off", taken, (400, 404))
 
 
 def _compounds() -> Iterator[Call]:
-    ways = [way for way, _ in WAYS if way]
+    ways = [way for way, _ in WAYS]
     size = {"type": "integer", "minimum": 1, "maximum": MAX_PAGE_SIZE, "default": PAGE_SIZE}
     finding = [
         _parameter("q", "A name, formula, InChIKey, SMILES or SMARTS. Without it, all compounds are listed."),
-        _parameter("by", "How to read `q`. By default, as a name, formula or InChIKey.", {"enum": ways}),
+        _parameter("by", "How to read `q`. If empty or absent, as a name, formula or InChIKey.", {"enum": ways}),
         _parameter("library", "Only this library."),
         _parameter("limit", "Compounds on a page.", size),
         _parameter("start", "Where the page starts. Follow `next` instead of setting it.", {"type": "integer"}),
@@ -159,7 +168,7 @@ def _operation(group: str, call: Call) -> Schema:
         _parameter(name, PATH_PARAMETERS[name][1], PATH_PARAMETERS[name][0], "path", need=True)
         for name in re.findall(r"{(\w+)}", call.address)
     ]
-    answers = call.answers | {status: _json(ERRORS[status], "Error") for status in (*call.errors, 401, 503)}
+    answers = call.answers | {status: _json(ERRORS[status], "Error") for status in (*call.errors, 401, 429, 503)}
     operation: Schema = {
         "operationId": call.name,
         "tags": [group],

@@ -12,6 +12,7 @@ from nmr.dispatch.celery import board
 from nmr.dispatch.memory import cap_memory
 from nmr.dispatch.running import Runner
 from nmr.jobs import run_due_jobs
+from nmr.outages import log_failure
 from nmr.references import warm_up
 from nmr.references.scrubbing import start_scrubbing
 from nmr.statements import next_in_line
@@ -67,8 +68,8 @@ def attempt(work: Callable[[], None]) -> bool:
     try:
         close_old_connections()
         work()
-    except Exception:
-        logger.exception("%s failed and will be tried again", work.__name__)
+    except Exception as error:
+        log_failure(logger, f"{work.__name__} failed and will be tried again", error)
         connection.close()
         return False
     return True

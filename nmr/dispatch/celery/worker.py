@@ -8,7 +8,6 @@ from celery import signals
 from celery.concurrency import get_implementation, prefork
 from celery.utils.log import current_process_index  # type: ignore[attr-defined]
 from django.db import connection
-from kombu.transport import virtual
 
 from nmr.dispatch.celery import board
 from nmr.dispatch.celery.app import WAKE, app
@@ -47,8 +46,6 @@ def _start_upkeep(sender: Any, **details: Any) -> None:
     if not issubclass(get_implementation(sender.pool_cls), prefork.TaskPool):
         raise SystemExit("nmrsite needs Celery's prefork pool, to be able to end a search that hangs. Drop --pool.")
     sender.pool_cls = Pool
-    # kombu would hand unread messages back to a Redis that has just died, and crash the worker. None needs keeping.
-    virtual.Channel.do_restore = False
     logger.info("Taking searches from the %s database %s", connection.display_name, connection.settings_dict["NAME"])
     preload_readers()  # before the fork, so that a replacement is ready at once
     gc.freeze()

@@ -2,10 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any, NamedTuple
-
-from django.utils.html import format_html_join
 
 from nmr.plots import column
 from nmr.replies import Reply
@@ -15,8 +12,6 @@ from search_engine.query import Query
 from search_engine.spectrum import hydrogen_options
 
 BLANK_ROWS = 3
-CARBON_TYPES = ("C", "CH", "CH₂", "CH₃", "CH₄")
-USUAL_TYPES = ("", "0", "1", "2", "3", "13", "02")
 
 
 class Row(NamedTuple):
@@ -29,20 +24,6 @@ class Row(NamedTuple):
     hydrogens: str = ""  # a digit for each possible number: "13" is CH or CH3
     atoms: str = ""
     intensity: float | None = None  # carried along, not edited
-
-    @property
-    def type_options(self) -> str:
-        return _options(self.hydrogens)
-
-
-@lru_cache
-def _options(chosen: str) -> str:
-    """Made once, as a template that loops over these in hundreds of rows would take most of the page's time."""
-    rows = (
-        (code, " selected" * (code == chosen), " or ".join(CARBON_TYPES[int(digit)] for digit in code) or "Unknown")
-        for code in dict.fromkeys((*USUAL_TYPES, chosen))
-    )
-    return format_html_join("", '<option value="{}"{}>{}</option>', rows)
 
 
 def rows_of(position: int, spectrum: Reply, typed: Mapping[str, Any] | None = None) -> list[Row]:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from tests.batches.helpers import ETHYL_ACETATE, TOLUENE, search, send, work
 
@@ -31,3 +32,9 @@ def test_the_history_says_what_was_searched_and_how(client):
     work()
     page = client.get("/history").text
     assert page.index("blend.jsonl") < page.index("Mixture.") < page.index(ETHYL_ACETATE)
+
+
+def test_what_is_typed_into_a_peak_table_comes_back_as_text(client):
+    address = reverse("search_again", args=[search(client, text=ETHYL_ACETATE)])
+    page = client.post(address, {"use-0-0": "on", "shift-0-0": '"><b>{key}'})
+    assert 'name="shift-0-0" value="&quot;&gt;&lt;b&gt;{key}"' in page.text

@@ -15,9 +15,9 @@ MISSED = "missed"
 
 
 def row(interface: str, work: str, wall: float, cpu: float, peak: int, target: float | None) -> None:
-    """The target is held against CPU time, which other programs on the machine disturb least."""
+    """The target is held against the time that a user waits, so run this on an idle machine."""
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    verdict = f"{target * 1000:,.0f} {MISSED if cpu > target else 'met'}" if target else ""
+    verdict = f"{target * 1000:,.0f} {MISSED if wall > target else 'met'}" if target else ""
     print(
         f"| {interface} | {work} | {wall * 1000:,.0f} | {cpu * 1000:,.0f} | {megabytes:,.0f} | {verdict} |", flush=True
     )

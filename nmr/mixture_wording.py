@@ -54,4 +54,7 @@ def component_lines(component: Reply, with_amount: bool) -> Iterator[str]:
     if with_amount and component["rough_amount"] is not None:
         yield f"rough amount: {amount(component['rough_amount'])}"
     if component["alternatives"]:
-        yield "or: " + "; ".join(each["name"] or each["smiles"] or each["id"] for each in component["alternatives"])
+        yield "or: " + "; ".join(
+            (each["name"] or each["smiles"] or each["id"]) + " (predicted)" * each["predicted"]
+            for each in component["alternatives"]
+        )

@@ -58,6 +58,7 @@ class Alternative(msgspec.Struct, frozen=True):
     name: str
     smiles: str
     inchikey: str
+    predicted: bool
 
 
 class Component(Hit, frozen=True):

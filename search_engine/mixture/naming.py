@@ -122,9 +122,10 @@ def _evidence(weighed: Weighed, peaks: Peaks, sources: Sequence[Source]) -> Evid
 
 def _alternative(rival: Option, weighed: Weighed, sources: Sequence[Source]) -> Alternative:
     label, probability = _label(rival.fit, sources), weighed.probability * math.exp(min(rival.gain - weighed.gain, 0))
-    library = sources[rival.fit.source].library
+    source = sources[rival.fit.source]
+    predicted = source.sieve.segment.shelves["13C"].predicted.item(rival.fit.row)
     capped = quantized(min(probability, 1 - weighed.probability))
-    return Alternative(capped, library, label.id, label.name, label.smiles, label.inchikey)
+    return Alternative(capped, source.library, label.id, label.name, label.smiles, label.inchikey, predicted)
 
 
 def _notes(query: Query, chooser: Chooser, found: int) -> list[str]:

@@ -67,6 +67,12 @@ def test_twins_share_the_probability_until_carbon_types_tell_them_apart():
         assert by_id(mixture(carbon(A + B, hydrogens=hydrogens + [None] * 8), records=records))[name].probability > 0.9
 
 
+def test_an_alternative_says_if_its_spectrum_is_predicted():
+    twin = record("twin", carbon(A, predicted=True))
+    answer = mixture(carbon(moved(A, scatter=0.5) + B), records=[LIBRARY[0], twin, LIBRARY[1]])
+    assert [(each.id, each.predicted) for each in by_id(answer)["A"].alternatives] == [("twin", True)]
+
+
 def test_intensities_give_rough_amounts():
     found = by_id(mixture(carbon(A + B, intensities=[3.0] * 8 + [1.0] * 8)))
     assert (found["A"].rough_amount, found["B"].rough_amount) == (0.75, 0.25)

@@ -13,4 +13,4 @@ VOLUME /data
 EXPOSE 8000
 
 # 64 threads may wait for searches (NMRSITE_MAX_WAITING); 16 stay free.
-CMD ["sh", "-c", "nmrsite prepare && exec gunicorn nmrsite.wsgi --bind 0.0.0.0:8000 --threads 80 --limit-request-line 8190"]
+CMD ["sh", "-c", "nmrsite prepare && exec gunicorn nmrsite.wsgi --bind 0.0.0.0:8000 --threads 80"]

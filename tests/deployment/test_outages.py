@@ -5,7 +5,6 @@ import resource
 import subprocess
 import sys
 from urllib.error import HTTPError
-from urllib.parse import quote
 from urllib.request import urlopen
 
 import pytest
@@ -60,13 +59,11 @@ def test_a_full_disk(tmp_path):
         assert site.workers() == workers
 
 
-def test_a_client_that_sends_too_much_can_read_the_refusal_and_a_long_structure_fits_in_an_address(tmp_path):
+def test_a_client_that_sends_too_much_can_read_the_refusal(tmp_path):
     with running(tmp_path) as site:
         with pytest.raises(HTTPError, match="413") as caught:
             urlopen(f"{site.url}/api/v1/searches", bytes(51_000_000))
         caught.value.close()
-        with urlopen(f"{site.url}/api/v1/compounds?by=similarity&q={quote('[C@@H]([O-])' * 160 + 'C')}") as response:
-            assert response.status == 200
 
 
 @on_linux

@@ -1,13 +1,13 @@
 """Times one group of features in this process, on the home in NMRSITE_HOME, which it changes.
 
 Run as: python -m benchmarks.features GROUP DATA BATCH_SIZE. `python -m benchmarks` does so, on a copy of a home.
-This process does the worker's part too.
-No scheduler runs, so the wall time of `/status` and `/metrics` includes 2 s of waiting for one.
+This process does the worker's part too, so its scheduler has no workers.
 """
 
 import logging
 import random
 import sys
+import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -33,10 +33,9 @@ SEARCHES = {
 }
 # The pages whose work could grow with the database.
 GROWING = (
-    *("", "compounds", "history", "accounts/", "admin/autocomplete/"),
+    *("", "compounds", "history", "accounts/", "status", "metrics", "admin/autocomplete/"),
     *(f"admin/nmr/{model}/" for model in ("library", "compound", "spectrum")),
 )
-WAITING = ("status", "metrics", "healthz")  # for a scheduler
 
 
 def searches(visitor: Visitor, data: Path, batch_size: int) -> None:
@@ -82,7 +81,7 @@ def browsing(visitor: Visitor, data: Path, batch_size: int) -> None:
         for address in pages.addresses(route, values):
             if route in GROWING:
                 visitor.time_page(f"`{address[:80]}`", address)
-            elif route not in WAITING and "<extension>" not in route:
+            elif route != "healthz" and "<extension>" not in route:
                 status, _, milliseconds, _ = pages.measure(visitor.browser, address, 1)
                 if status in pages.FAULTS:
                     sys.exit(f"{address} answered {status}.")
@@ -90,8 +89,6 @@ def browsing(visitor: Visitor, data: Path, batch_size: int) -> None:
     _, route, address = max(others)
     visitor.time_page(f"the slowest of {len(others)} other pages, `/{route}`", address)
     visitor.time_page("compounds by name", "/api/v1/compounds?q=acid")
-    for address in ("/status", "/metrics"):
-        visitor.time_page(f"`{address}`", address, 3)
 
 
 def batches(visitor: Visitor, data: Path, batch_size: int) -> None:
@@ -202,6 +199,9 @@ def main() -> None:
     group, data, batch_size = sys.argv[1:]
     django.setup()
     logging.disable(logging.WARNING)
+    from nmr.dispatch.scheduler import Scheduler
+
+    threading.Thread(target=Scheduler(0).run, daemon=True).start()
     GROUPS[group](Visitor(), Path(data), int(batch_size))
 
 

@@ -11,11 +11,11 @@ from django.http import Http404, HttpRequest
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from nmr.authentication import is_api
+from nmr.guards.throttling import count_submission
 from nmr.models import Library, Search
 from nmr.models.tokens import digest_of
 from nmr.searching import submit
 from nmr.statements import hidden_library_ids
-from nmr.throttling import count_submission
 from search_engine.query import Query
 from search_engine.reading import Upload
 

@@ -17,7 +17,7 @@ from nmr.forms import check_submission, read_uploads
 from nmr.leases import cancel
 from nmr.models.searches import Priority, Search
 from nmr.narrowing import read_candidate_lines
-from nmr.replies import build_reply
+from nmr.results.replies import build_reply
 from nmr.statements import stored_results
 from nmr.views import unlisted
 from nmr.waiting import wait_for, wake

@@ -3,7 +3,7 @@
 from django.contrib.auth.models import AnonymousUser, User
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from nmr.middleware import Handler
+from nmr.guards.middleware import Handler
 from nmr.models import Token
 
 

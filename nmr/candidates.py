@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from nmr.access import submit_for
 from nmr.forms import SearchForm
+from nmr.guards.refusals import TryLater
 from nmr.narrowing import check_candidates, read_candidate_lines
-from nmr.room import QueueFull
 from nmr.widgets import StructureList
 from search_engine import prediction
 from search_engine.errors import InputError
@@ -45,9 +45,9 @@ def candidates(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             return redirect(submit_for(request, form.query, form.uploads))
-        except QueueFull as full:
-            form.add_error("text", str(full))
-            return full.refuse(_page(request, form))
+        except TryLater as refusal:
+            form.add_error("text", str(refusal))
+            return refusal.answer_with(_page(request, form))
     return _page(request, form)
 
 

@@ -9,9 +9,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from nmr.access import if_visible
 from nmr.api import View, accepted, endpoint, read_submission
 from nmr.authentication import token_user, unauthorised
+from nmr.guards.throttling import count_submission
 from nmr.models.queues import MAX_KEY_LENGTH, MAX_NAME_LENGTH
 from nmr.queues import NamedQueue
-from nmr.throttling import count_submission
 from search_engine.errors import InputError
 
 DEFAULT_TIMEOUT_SECONDS = 300

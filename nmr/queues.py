@@ -15,7 +15,7 @@ from django.utils import timezone
 from nmr.access import HIDDEN, visible_to
 from nmr.models import QueueMessage, Search
 from nmr.models.searches import FINISHED, Status
-from nmr.replies import Reply, build_reply
+from nmr.results.replies import Reply, build_reply
 from nmr.searching import submit
 from search_engine.errors import InputError
 from search_engine.query import Query

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import Error, transaction
 from django.utils import timezone
 
+from nmr.guards.room import NoRoom, check_queue, check_storage
 from nmr.leases import announce, claim, renewing
 from nmr.models import Library
 from nmr.models.batches import UNSPLIT
@@ -20,7 +21,6 @@ from nmr.outages import outage_of
 from nmr.program import program
 from nmr.references import LibraryCredit, enabled_libraries, search_references
 from nmr.references.starter import common_impurities
-from nmr.room import NoRoom, check_queue, check_storage
 from nmr.statements import hidden_library_ids, store_outcome, uploaded_files
 from search_engine import reading
 from search_engine.answer import Answer

@@ -1,15 +1,16 @@
 from django.urls import include, path, re_path
 
-from nmr import api, candidates, hit_pages, mixtures, queue_api, views
+from nmr import api, candidates, queue_api, views
 from nmr.monitoring import views as monitoring
+from nmr.results import follow_ups, hit_pages
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("candidates", candidates.candidates, name="candidates"),
     path("searches/<uuid:search_id>", views.results, name="results"),
     path("searches/<uuid:search_id>/again", views.search_again, name="search_again"),
-    path("searches/<uuid:search_id>/as-mixture", mixtures.as_mixture, name="as_mixture"),
-    path("searches/<uuid:search_id>/remainder", mixtures.remainder, name="remainder"),
+    path("searches/<uuid:search_id>/as-mixture", follow_ups.as_mixture, name="as_mixture"),
+    path("searches/<uuid:search_id>/remainder", follow_ups.remainder, name="remainder"),
     path("searches/<uuid:search_id>/upload", views.upload, name="upload"),
     path("searches/<uuid:search_id>/<int:rank>.svg", views.structure, name="structure"),
     path("searches/<uuid:search_id>/hits/<int:rank>", hit_pages.evidence, name="evidence"),

@@ -13,15 +13,15 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from nmr.access import libraries_for, may_delete, search_for, submit_for
-from nmr.editing import edited_query, rows_of
 from nmr.examples import EXAMPLES
 from nmr.forms import FilterForm, SearchForm
+from nmr.guards.rationing import memory_for
+from nmr.guards.refusals import TryLater
 from nmr.leases import cancel
 from nmr.models.searches import Result, Search, Status, Upload
-from nmr.plots import spectrum_plot
-from nmr.rationing import memory_for
-from nmr.replies import build_reply, verdict_of
-from nmr.room import QueueFull
+from nmr.results.editing import edited_query, rows_of
+from nmr.results.plots import spectrum_plot
+from nmr.results.replies import build_reply, verdict_of
 from nmr.statements import stored_results
 from search_engine.errors import InputError
 
@@ -55,9 +55,9 @@ def home(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             return redirect(submit_for(request, form.query, form.uploads))
-        except QueueFull as full:
-            form.add_error("text", str(full))  # on the form, so that what was typed is kept
-            return full.refuse(_home_page(request, form))
+        except TryLater as refusal:
+            form.add_error("text", str(refusal))  # on the form, so that what was typed is kept
+            return refusal.answer_with(_home_page(request, form))
     return _home_page(request, form)
 
 

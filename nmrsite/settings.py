@@ -68,19 +68,19 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "nmr.accounts.middleware.keep_private",
-    "nmr.middleware.content_security_policy",
-    "nmr.middleware.refuse_large_requests",
-    "nmr.middleware.RefuseWhenFull",
+    "nmr.guards.middleware.content_security_policy",
+    "nmr.guards.middleware.refuse_large_requests",
+    "nmr.guards.middleware.AnswerTryLater",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "nmr.authentication.bearer_tokens",
-    "nmr.middleware.ration_time",
+    "nmr.guards.middleware.ration_time",
     "nmr.accounts.middleware.require_account",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "nmr.text_direction.without_overrides",  # inside CommonMiddleware, which states the length
+    "nmr.guards.text_direction.without_overrides",  # inside CommonMiddleware, which states the length
 ]
 ROOT_URLCONF = "nmrsite.urls"
 WSGI_APPLICATION = "nmrsite.wsgi.application"
@@ -117,7 +117,7 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-AUTHENTICATION_BACKENDS = ["nmr.throttling.ThrottledBackend"]
+AUTHENTICATION_BACKENDS = ["nmr.guards.throttling.ThrottledBackend"]
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 AUTH_PASSWORD_VALIDATORS = [

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from nmr.access import made_by, own_search, visible_to
 from nmr.erasing import erase
 from nmr.models import Batch, Result, Search, Upload
-from nmr.replies import VERDICTS
+from nmr.results.replies import VERDICTS
 from nmr.views import unlisted
 
 PAGE_SIZE = 25

@@ -7,7 +7,7 @@ from django.utils.cache import patch_cache_control
 
 from nmr.access import MAKER_COOKIE
 from nmr.authentication import is_api, unauthorised
-from nmr.middleware import Handler
+from nmr.guards.middleware import Handler
 
 OPEN_PATHS = ("/accounts/login", "/admin/login/", "/healthz", "/metrics")  # the last has a token of its own
 MAKER_COOKIE_SECONDS = 365 * 24 * 3600

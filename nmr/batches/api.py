@@ -11,7 +11,7 @@ from nmr.batches.managing import cancel_batch, delete_batch, start_batch
 from nmr.batches.progress import OUTCOMES, own_batch, progress_for, summaries
 from nmr.batches.views import NOT_THE_MAKER, export_batch
 from nmr.models import Search
-from nmr.replies import Reply
+from nmr.results.replies import Reply
 from nmr.waiting import PROCESS_WAIT_SECONDS, wait_for
 from search_engine.query import Query
 from search_engine.reading import Upload

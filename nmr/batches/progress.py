@@ -14,7 +14,7 @@ from nmr.exports import best_only
 from nmr.models import Batch, Result, Search
 from nmr.models.batches import UNSPLIT
 from nmr.models.searches import Status
-from nmr.replies import Reply, build_reply, hit_of
+from nmr.results.replies import Reply, build_reply, hit_of
 
 NO_BATCH = "There is no batch with this ID."
 OUTCOMES = {

@@ -13,7 +13,7 @@ from nmr.batches.managing import cancel_batch, delete_batch, start_batch
 from nmr.batches.progress import OUTCOMES, own_batch, progress_for, replies, summaries
 from nmr.exports import FORMATS
 from nmr.exports.views import download
-from nmr.room import QueueFull
+from nmr.guards.refusals import TryLater
 from nmr.views import unlisted
 from search_engine.errors import InputError
 
@@ -37,9 +37,9 @@ def new(request: HttpRequest) -> HttpResponse:
             return redirect(start_batch(request, form.query, form.uploads))
         except InputError as error:
             form.add_error("text", str(error))
-        except QueueFull as full:
-            form.add_error("text", str(full))
-            return full.refuse(_form_page(request, form))
+        except TryLater as refusal:
+            form.add_error("text", str(refusal))
+            return refusal.answer_with(_form_page(request, form))
     return _form_page(request, form)
 
 

@@ -14,7 +14,7 @@ from nmr.compounds.indexes import NotIndexedYet
 from nmr.compounds.links import links_of
 from nmr.models import Spectrum
 from nmr.models.references import only_predicted
-from nmr.plots import column, spectrum_plot
+from nmr.results.plots import column, spectrum_plot
 from nmr.views import unlisted
 from search_engine.errors import InputError
 from search_engine.spectrum import hydrogen_options

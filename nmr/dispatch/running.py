@@ -5,10 +5,10 @@ from uuid import UUID
 
 from django.db import Error, connection
 
+from nmr.guards.room import can_store
 from nmr.leases import release
 from nmr.models import Search
 from nmr.outages import log_failure, outage_of
-from nmr.room import can_store
 from nmr.searching import run_search
 
 logger = logging.getLogger(__name__)

@@ -16,10 +16,10 @@ from django.db import close_old_connections, reset_queries
 from nmr.dispatch.addresses import address
 from nmr.dispatch.memory import cap_memory
 from nmr.dispatch.running import Runner
+from nmr.guards.room import can_store
 from nmr.outages import RETRY_SECONDS
 from nmr.preparing import prepare_home
 from nmr.references import warm_up
-from nmr.room import can_store
 from search_engine.reading import preload_readers
 
 PR_SET_PDEATHSIG = 1

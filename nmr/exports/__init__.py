@@ -7,7 +7,7 @@ import msgspec
 
 from nmr.exports.sdf import as_sdf
 from nmr.exports.spreadsheets import as_csv, as_xlsx
-from nmr.replies import Reply
+from nmr.results.replies import Reply
 
 
 class Format(NamedTuple):

@@ -1,7 +1,7 @@
 """What produced a result. Every export carries these lines."""
 
-from nmr import wording
-from nmr.replies import Reply
+from nmr.results import wording
+from nmr.results.replies import Reply
 
 FIELDS = ("Program", "Searched", "Parameters", "Libraries", "Licence notices")
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.http import Http404
 
-from nmr.evidence import PLACES, peak_rows
 from nmr.exports.provenance import provenance
 from nmr.exports.rows import hits_of, standing
-from nmr.replies import Reply, verdict_of
+from nmr.results.evidence import PLACES, peak_rows
+from nmr.results.replies import Reply, verdict_of
 
 RUNNERS_UP = 4
 

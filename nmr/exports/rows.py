@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from nmr.evidence import Protons, peak_rows
 from nmr.exports.provenance import FIELDS, provenance
-from nmr.mixture_wording import impurities
-from nmr.replies import Reply
-from nmr.wording import basis
+from nmr.results.evidence import Protons, peak_rows
+from nmr.results.mixture_wording import impurities
+from nmr.results.replies import Reply
+from nmr.results.wording import basis
 
 Cell = str | int | float | Decimal | None
 Row = dict[str, Cell]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from nmr.exports.rows import Row, hit_rows
-from nmr.replies import Reply
+from nmr.results.replies import Reply
 from search_engine.printable import printable
 
 MAX_TITLE = 80

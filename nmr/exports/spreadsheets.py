@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from nmr.exports.rows import HIT_COLUMNS, PEAK_COLUMNS, Cell, comparison_rows, hit_rows
-from nmr.replies import Reply
+from nmr.results.replies import Reply
 from search_engine.printable import printable
 
 FORMULA_STARTS = tuple("=+-@＝＋－＠")

@@ -15,7 +15,7 @@ from nmr.api import endpoint
 from nmr.exports import FORMATS
 from nmr.exports.report import report_context
 from nmr.models.searches import Search, Status
-from nmr.replies import Reply, build_reply
+from nmr.results.replies import Reply, build_reply
 from nmr.statements import stored_results
 from nmr.views import unlisted
 

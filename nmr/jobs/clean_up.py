@@ -8,12 +8,12 @@ from django.dispatch import receiver
 
 from nmr.background import start_command
 from nmr.erasing import flush_deleted
+from nmr.guards.throttling import forget_expired
 from nmr.jobs import database, retention
 from nmr.jobs.signals import daily, hourly, weekly
 from nmr.models import Batch, QueueMessage, Result, Search, Upload
 from nmr.references.index_files import much_edited, remove_superseded
 from nmr.references.staging import remove_abandoned
-from nmr.throttling import forget_expired
 
 
 @receiver(hourly)

@@ -11,11 +11,11 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from nmr import dispatch, leases
 from nmr.access import HIDDEN, visible_to
+from nmr.guards.room import can_store
 from nmr.models.searches import Search, Status
 from nmr.models.tokens import digest_of
 from nmr.monitoring.figures import figures
 from nmr.monitoring.metrics import SiteMetrics
-from nmr.room import can_store
 from nmr.views import unlisted
 
 MAX_ROWS = 50

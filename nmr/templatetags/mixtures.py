@@ -1,6 +1,6 @@
 from django import template
 
-from nmr import mixture_plots, mixture_wording
+from nmr.results import mixture_plots, mixture_wording
 from search_engine.scoring.observation import FOR_MIXTURES, MAX_LINES
 
 register = template.Library()

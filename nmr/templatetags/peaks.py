@@ -5,7 +5,7 @@ from functools import lru_cache
 from django import template
 from django.utils.html import format_html_join
 
-from nmr.editing import Row
+from nmr.results.editing import Row
 
 CARBON_TYPES = ("C", "CH", "CH₂", "CH₃", "CH₄")
 USUAL_TYPES = ("", "0", "1", "2", "3", "13", "02")

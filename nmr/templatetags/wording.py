@@ -1,7 +1,7 @@
 from django import template
 
-from nmr import wording
 from nmr.exports.provenance import provenance
+from nmr.results import wording
 
 register = template.Library()
 register.filter("advice", wording.advice)

@@ -90,7 +90,7 @@ def test_the_health_check_notices_a_postgresql_that_takes_no_more(tmp_path, monk
     import psycopg
 
     monkeypatch.setenv("DATABASE_URL", url := postgresql.new_database())
-    probe = ["shell", "--verbosity=0", "--command", "from nmr.room import can_store; print(can_store())"]
+    probe = ["shell", "--verbosity=0", "--command", "from nmr.guards.room import can_store; print(can_store())"]
     assert nmrsite(tmp_path, *probe).stdout == "True\n"
     with psycopg.connect(url) as database:
         database.execute(f"ALTER DATABASE {database.info.dbname} SET {setting}")

@@ -12,7 +12,7 @@ from nmr.access import delete_token
 from nmr.leases import cancel, claim, release, renew, requeue_expired, retry
 from nmr.models import Result, Search
 from nmr.models.searches import Priority
-from nmr.replies import build_reply
+from nmr.results.replies import build_reply
 from nmr.searching import finish, run_search, submit, work_out
 from nmr.statements import next_in_line, stored_results
 from search_engine.query import Query

@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from nmr import rationing, room
+from nmr.guards import rationing, room
 from nmr.models import Search
 from nmr.searching import run_search
 from nmr.statements import anonymous_bytes

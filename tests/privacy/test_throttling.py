@@ -2,8 +2,8 @@ import time
 
 import pytest
 
+from nmr.guards.throttling import FAILURES_FOR_ALL_NAMES, FAILURES_FOR_ONE_NAME, client_address, forget_expired
 from nmr.models import RequestCount, Search
-from nmr.throttling import FAILURES_FOR_ALL_NAMES, FAILURES_FOR_ONE_NAME, client_address, forget_expired
 from tests.privacy.people import API
 from tests.sites import ETHYL_ACETATE
 

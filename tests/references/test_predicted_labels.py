@@ -5,7 +5,7 @@ import io
 import pytest
 from openpyxl import load_workbook
 
-from nmr.terminal import as_line
+from nmr.results.terminal import as_line
 from tests.batches.helpers import search, send, work
 
 CARBONS = {"kind": "13C", "shifts": [14.2, 21.0, 60.5, 171.4]}

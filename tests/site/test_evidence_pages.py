@@ -2,12 +2,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from nmr.comparing import compare
-from nmr.evidence import peak_rows
 from nmr.models import Compound, Library, Search, Spectrum
 from nmr.references.records import insert_records
+from nmr.results.comparing import compare
+from nmr.results.evidence import peak_rows
+from nmr.results.wording import ppm, subscripted
 from nmr.searching import run_search, submit
-from nmr.wording import ppm, subscripted
 from search_engine.decoding import convert
 from search_engine.query import Query
 from search_engine.record import Record

@@ -8,7 +8,7 @@ from django.utils.html import escape
 
 from nmr.models import Library, Search
 from nmr.narrowing import read_elements, read_formula
-from nmr.wording import percentage
+from nmr.results.wording import percentage
 from search_engine.errors import InputError
 from tests.site.test_api import URL, finished
 from tests.site.test_pages import search_with

@@ -13,9 +13,9 @@ from nmr.models.searches import Search, Status
 from nmr.narrowing import read_filters
 from nmr.preparing import prepare_for_search
 from nmr.references.scrubbing import remove_damaged
-from nmr.replies import Reply, build_reply
+from nmr.results.replies import Reply, build_reply
+from nmr.results.terminal import as_line, as_text, licences
 from nmr.searching import work_out
-from nmr.terminal import as_line, as_text, licences
 from search_engine.errors import InputError
 from search_engine.limits import MAX_BATCH_FILES, SEVERAL_BATCHES
 from search_engine.printable import printable

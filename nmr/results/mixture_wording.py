@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from nmr.replies import Reply
+from nmr.results.replies import Reply
 from search_engine.answer import SURE
 
 ADVICE = {

@@ -12,8 +12,8 @@ from django.db.models import F
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
+from nmr.guards.refusals import TryLater
 from nmr.models import RequestCount
-from nmr.room import QueueFull
 
 THIS_MACHINE = "this machine"
 SIGN_IN_SECONDS = 15 * 60
@@ -23,9 +23,7 @@ DAY_SECONDS = 24 * 3600
 FREE_KILOBYTES = 100  # smaller requests count towards no daily limit, so typed searches always go on
 
 
-class Throttled(QueueFull):
-    """Answered as a full queue is: 429 with Retry-After, and a form keeps what was typed."""
-
+class Throttled(TryLater):
     title = "Too many requests"
 
     def __init__(self, cause: str, retry_after: int) -> None:
@@ -114,7 +112,7 @@ def forget_expired() -> int:
 
 
 def _key(*parts: str) -> str:
-    return salted_hmac("nmr.throttling", repr(parts), algorithm="sha256").hexdigest()
+    return salted_hmac("nmr.guards.throttling", repr(parts), algorithm="sha256").hexdigest()
 
 
 def _count(key: str, limit: int, seconds: int, cause: str, amount: int = 1) -> None:

@@ -3,9 +3,9 @@
 from base64 import b64encode
 from typing import NamedTuple
 
-from nmr.evidence import GRADES, Row
 from nmr.models import Compound
-from nmr.replies import Reply
+from nmr.results.evidence import GRADES, Row
+from nmr.results.replies import Reply
 from search_engine import spectrum as engine
 from search_engine.decoding import convert
 from search_engine.solvents import canonical_name

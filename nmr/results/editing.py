@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from nmr.plots import column
-from nmr.replies import Reply
+from nmr.results.plots import column
+from nmr.results.replies import Reply
 from search_engine.decoding import convert
 from search_engine.errors import InputError
 from search_engine.query import Query

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from statistics import fmean
 
-from nmr.replies import Reply
+from nmr.results.replies import Reply
 
 # ppm within which a pair is close, and beyond which it is far.
 LIMITS = {"13C": (0.5, 2.0), "1H": (0.05, 0.2)}

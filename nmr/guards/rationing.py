@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.http import HttpRequest
 
-from nmr.throttling import THIS_MACHINE, Throttled, client_address, client_of
+from nmr.guards.throttling import THIS_MACHINE, Throttled, client_address, client_of
 
 MINUTE = 60
 LEAST_SECONDS = 0.002  # what any request costs outside the part that is timed

@@ -4,7 +4,7 @@ import re
 
 from django.http import HttpRequest, HttpResponse
 
-from nmr.middleware import Handler
+from nmr.guards.middleware import Handler
 
 OVERRIDES = re.compile(rb"\xe2(?:\x80[\xaa-\xae]|\x81[\xa6-\xa9])")  # U+202A to 202E and U+2066 to 2069, in UTF-8
 

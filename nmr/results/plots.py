@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nmr.replies import Reply
+from nmr.results.replies import Reply
 
 Layer = dict[str, Any]
 

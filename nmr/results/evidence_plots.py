@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from nmr.comparing import Comparison
-from nmr.evidence import SYMBOLS, Row
-from nmr.replies import Reply
+from nmr.results.comparing import Comparison
+from nmr.results.evidence import SYMBOLS, Row
+from nmr.results.replies import Reply
 
 GAP = 0.2  # between the two halves of a mirror plot, for the lines that join partners
 LANE = 0.55  # the height of a stick, where lanes are 1 apart

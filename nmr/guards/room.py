@@ -9,8 +9,8 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import Error, connection
-from django.http import HttpResponse
 
+from nmr.guards.refusals import TryLater
 from nmr.statements import anonymous_bytes, count_queued, reusable_bytes
 
 RESERVE_BYTES = 10**9  # of SQLite's disk, kept for accounts, libraries and the rest of the machine
@@ -20,18 +20,12 @@ FRESH_SECONDS = 2
 PROBE_BYTES = 250_000  # more than a usual search stores
 
 
-class QueueFull(Exception):
-    """Nothing was stored. The middleware answers 429 with Retry-After."""
-
+class QueueFull(TryLater):
     title = "The queue is full"
-    retry_after = 10  # seconds
-
-    def refuse(self, response: HttpResponse) -> HttpResponse:
-        response.status_code, response["Retry-After"] = 429, str(self.retry_after)
-        return response
+    retry_after = 10
 
 
-class NoRoom(QueueFull):
+class NoRoom(TryLater):
     title = "There is no room for this search"
     retry_after = 3600
 

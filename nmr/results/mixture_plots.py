@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from nmr.evidence_plots import LANE
-from nmr.plots import column
-from nmr.replies import Reply
+from nmr.results.evidence_plots import LANE
+from nmr.results.plots import column
+from nmr.results.replies import Reply
 
 COLOURS = 8  # in mixture.css. They repeat, so a lane or a number also tells components apart.
 SAMPLE_HEIGHT = 2.5  # lanes

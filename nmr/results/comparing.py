@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nmr.evidence import Row, peak_rows
-from nmr.replies import Reply
+from nmr.results.evidence import Row, peak_rows
+from nmr.results.replies import Reply
 
 FEWEST, MOST = 2, 4
 TELLING = {"13C": 1.0, "1H": 0.1}  # ppm by which one hit must lie nearer to a peak than another

@@ -2,9 +2,9 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from nmr import mixture_wording
-from nmr.evidence import peak_rows
-from nmr.replies import Reply
+from nmr.results import mixture_wording
+from nmr.results.evidence import peak_rows
+from nmr.results.replies import Reply
 
 MOST_NAMED = 10
 FILTERS = {

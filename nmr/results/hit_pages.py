@@ -7,16 +7,16 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from nmr import comparing
 from nmr.access import libraries_for
-from nmr.assigned import assign_atoms
-from nmr.evidence import SYMBOLS, limits_for, peak_rows
-from nmr.evidence_plots import evidence_plots, stacked_plot
 from nmr.models import Compound, Search
-from nmr.replies import Reply, build_reply
+from nmr.results import comparing
+from nmr.results.assigned import assign_atoms
+from nmr.results.evidence import SYMBOLS, limits_for, peak_rows
+from nmr.results.evidence_plots import evidence_plots, stacked_plot
+from nmr.results.replies import Reply, build_reply
+from nmr.results.wording import compound_name
 from nmr.statements import stored_results
 from nmr.views import finished_search, unlisted
-from nmr.wording import compound_name
 
 
 def _finished(request: HttpRequest, search_id: UUID) -> tuple[Search, Reply]:

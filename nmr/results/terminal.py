@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from nmr import mixture_wording, wording
 from nmr.exports import best_only
 from nmr.exports.rows import hits_of
 from nmr.models.searches import Status
-from nmr.replies import Reply, verdict_of
+from nmr.results import mixture_wording, wording
+from nmr.results.replies import Reply, verdict_of
 from search_engine.printable import printable
 
 

@@ -11,10 +11,10 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
+from nmr.guards.rationing import memory_for, processor_time
+from nmr.guards.refusals import TryLater
+from nmr.guards.throttling import declared_size
 from nmr.outages import RETRY_SECONDS, outage_of
-from nmr.rationing import memory_for, processor_time
-from nmr.room import QueueFull
-from nmr.throttling import declared_size
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -45,7 +45,7 @@ def refuse_large_requests(get_response: Handler) -> Handler:
         try:
             with memory_for(size):
                 return _fault_in_files(request) or get_response(request)
-        except QueueFull as error:
+        except TryLater as error:
             return _try_later(request, error)
 
     return middleware
@@ -70,7 +70,7 @@ def ration_time(get_response: Handler) -> Handler:
         try:
             with processor_time(request):
                 return get_response(request)
-        except QueueFull as error:
+        except TryLater as error:
             return _try_later(request, error)
 
     return middleware
@@ -81,15 +81,15 @@ def _too_much_text(request: HttpRequest) -> HttpResponse:
     return _refusal(request, f"The request is too large: the limit is {limit}, apart from files.", 413)
 
 
-class RefuseWhenFull(MiddlewareMixin):
+class AnswerTryLater(MiddlewareMixin):
     """Answers for every view that submits searches."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return _try_later(request, error) if isinstance(error, QueueFull) else None
+        return _try_later(request, error) if isinstance(error, TryLater) else None
 
 
-def _try_later(request: HttpRequest, error: QueueFull) -> HttpResponse:
-    return error.refuse(_refusal(request, str(error), 429, error.title))
+def _try_later(request: HttpRequest, error: TryLater) -> HttpResponse:
+    return error.answer_with(_refusal(request, str(error), 429, error.title))
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

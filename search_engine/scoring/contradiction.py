@@ -48,6 +48,7 @@ def _against_carbons(carbons: Bench, column: int, protons: Bench) -> str:
     within = (observed.shift >= low[:, None]) & (observed.shift <= high[:, None]) & (types != QUATERNARY)[:, None]
     expected = carbons.comparison.found[present, column] & (types & QUATERNARY == 0)
     expected &= (low >= observed.window[0]) & (high <= observed.window[1])
+    expected &= not observed.partial
     # One signal may lie under the solvent or water.
     if len(silent := shift[expected & ~within.any(axis=1)]) >= min(2, max(expected.sum() / 4, 1)):
         return f"no 1H signal suits its carbon{'s' * (len(silent) > 1)} at {_listed(silent, 1)} ppm"

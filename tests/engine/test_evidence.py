@@ -103,6 +103,12 @@ def test_a_second_carbon_list_prevents_a_match_only_if_it_is_of_another_sample()
     assert "only the longest was searched" in answer.notes[0]
 
 
+def test_the_protons_that_a_partial_query_leaves_out_contradict_nothing():
+    answer = ask([carbon(SHIFTS), proton(PROTONS[:3])], [record("target", CARBONS)], mode="partial")
+    assert answer.hits[0].probability > 0.5
+    assert "same sample" not in " ".join(answer.notes)
+
+
 def test_a_lacking_spectrum_ranks_between_one_that_agrees_and_one_that_does_not():
     rivals = [record("lacks", CARBONS), record("differs", CARBONS, proton([1.9, 2.2, 5.4, 5.8, 8.8]))]
     assert ids(ask([carbon(SHIFTS), proton(PROTONS)], [TARGET, *rivals]))[:3] == ["target", "lacks", "differs"]

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import shutil
+import socket
 import ssl
 import subprocess
 import sys
-from contextlib import contextmanager
-from http.client import HTTPConnection
+from contextlib import ExitStack, contextmanager
+from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, HTTPSHandler, Request, build_opener
@@ -80,6 +81,24 @@ def test_a_search_from_the_form_works_through_nginx_and_tls(tmp_path):
             assert results.startswith(f"{proxy.url}/searches/")
             reply = json.load(browser.open(f"{results.replace('/searches/', '/api/v1/searches/')}?wait=60"))
             assert reply["results"][0]["name"] == "ethyl acetate"
+
+
+@pytest.mark.parametrize(("body", "refused"), [(b"text=30.1", 0), (bytes(200_000), 6)], ids=["typed", "uploads"])
+def test_the_proxy_counts_only_uploads_against_an_address(body, refused):
+    """A class behind one address has hundreds of requests under way, for its pages and their drawings."""
+    if reason := Nginx.lacks():
+        missing(reason)
+    with socket.create_server(("127.0.0.1", 0), backlog=100) as site, Nginx(site.getsockname()[1]) as proxy:
+        trust = ssl.create_default_context(cafile=proxy.folder / "fullchain.pem")
+        with ExitStack() as open_now:
+            clients = [HTTPSConnection("127.0.0.1", proxy.port, context=trust, timeout=10) for _ in range(70)]
+            for client in clients:
+                open_now.callback(client.close)
+                client.request("POST", "/", body)
+            site.settimeout(10)
+            for _ in range(len(clients) - refused):  # the site answers none of these, so all stay under way
+                open_now.enter_context(site.accept()[0])
+            assert [client.getresponse().status for client in clients[len(clients) - refused :]] == [429] * refused
 
 
 def follow_the_manual(heading, cluster):

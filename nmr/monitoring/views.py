@@ -66,11 +66,21 @@ def status(request: HttpRequest) -> HttpResponse:
         "workers": dispatch.workers(),
         "running": searches.filter(status=Status.RUNNING).order_by("started")[:MAX_ROWS],
         "failures": [
-            {"search": search, "handle": _handle(search), "cause": search.error if visible(search) else HIDDEN}
+            {
+                "search": search,
+                "handle": _handle(search),
+                "cause": _cause(request, search) if visible(search) else HIDDEN,
+            }
             for search in _failures()[:MAX_ROWS]
         ],
     }
     return render(request, "nmr/status.html", context)
+
+
+def _cause(request: HttpRequest, search: Search) -> str:
+    """It may quote the names and contents of the files."""
+    is_open = search.user_id == request.user.pk or request.user.has_perm("nmr.view_search")
+    return search.error if is_open else "Shown to staff with the permission “Can view search”."
 
 
 def _failures() -> QuerySet[Search]:

@@ -11,15 +11,16 @@ from zipfile import ZipFile
 import pytest
 from django.contrib.auth.models import Permission, User
 from django.contrib.contenttypes.models import ContentType
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.urls import URLResolver, get_resolver, resolve
 
 from nmr.accounts.middleware import OPEN_PATHS
 from nmr.erasing import erase
 from nmr.exports import FORMATS
-from nmr.models import LibraryImport, Search, Token
+from nmr.models import Library, LibraryImport, Search, Token
 from nmr.searching import run_search
-from tests.privacy.people import NEAR_CANARY, Person
+from tests.privacy.people import API, NEAR_CANARY, Person
 
 SECRETS = ("canary", "c5h6brclfio", "23.4567", "199.1234")
 BROWSING = ["?q=aryol", "?q=C5H6BrClFIO&by=formula", "?q=ICCBr&by=substructure", "?q=BrCC(I)C(F)C&by=similarity"]
@@ -227,6 +228,21 @@ def test_to_others_the_site_is_as_if_the_library_had_never_been(ids, canary, who
     for address in ADDRESSES:
         if parts(address)[1] not in ACTIVITY:
             assert comparable(answers[address]) == comparable(visit(person, address, ids)), address
+
+
+@pytest.mark.parametrize("who", ["anonymous", "outsider", "staff without permissions"])
+def test_without_a_link_nobody_learns_what_another_has_sent(ids, canary, member, who):
+    Library.objects.update(private=False, group=None)  # so that no library hides the searches
+    member.ask(id="dodo label")
+    failed = member.post(API, {"files": SimpleUploadedFile("dodo.csv", b"dodo")}).json()["id"]
+    run_search(failed)
+    assert "dodo" in Search.objects.get(id=failed).error
+    assert "dodo" in visit(member, "/history", ids).text
+    user = None if who == "anonymous" else User.objects.create_user(who, is_staff=who != "outsider")
+    person, links = Person(user), [str(key) for key in Search.objects.values_list("id", flat=True)]
+    guesses = ids | dict.fromkeys(("search", "failed", "mixture", "batch"), uuid4())
+    answers = {address: visit(person, address, guesses).text for address in ADDRESSES}
+    assert [address for address, text in answers.items() if any(each in text for each in ("dodo", *links))] == []
 
 
 def test_a_site_that_requires_an_account_opens_nothing_else(ids, settings, anonymous, member):

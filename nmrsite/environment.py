@@ -3,6 +3,10 @@
 import os
 
 
+def is_set(name: str) -> bool:
+    return bool(os.environ.get(name, "").strip())
+
+
 def whole_number(name: str, default: int, least: int = 1) -> int:
     text = os.environ.get(name, "").strip() or str(default)
     if not text.isdecimal() or int(text) < least:

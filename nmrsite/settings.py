@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from nmrsite.deployment import broker_url, database_from_url, shared_secret_key
-from nmrsite.environment import switch, whole_number
+from nmrsite.environment import is_set, switch, whole_number
 from nmrsite.home import open_home, private_file, secret_key
 from search_engine.limits import MAX_FILES, MAX_UPLOAD_BYTES
 
@@ -21,9 +21,7 @@ NMRSITE_MEMORY_MB = whole_number("NMRSITE_MEMORY_MB", 4096)
 NMRSITE_MAX_QUEUED = whole_number("NMRSITE_MAX_QUEUED", 10_000)
 NMRSITE_MAX_WAITING = whole_number("NMRSITE_MAX_WAITING", 64)
 # Searches are kept for ever unless this is set.
-NMRSITE_RETENTION_DAYS = (
-    whole_number("NMRSITE_RETENTION_DAYS", 1) if os.environ.get("NMRSITE_RETENTION_DAYS", "").strip() else None
-)
+NMRSITE_RETENTION_DAYS = whole_number("NMRSITE_RETENTION_DAYS", 1) if is_set("NMRSITE_RETENTION_DAYS") else None
 NMRSITE_STARTER = (os.environ.get("NMRSITE_STARTER") or "solvents predicted").replace(",", " ").split()
 if not NMRSITE_STARTER or not {"solvents", "predicted"}.issuperset(NMRSITE_STARTER):
     raise SystemExit("NMRSITE_STARTER must be “solvents”, “predicted” or both.")
@@ -33,7 +31,6 @@ NMRSITE_RATE_LIMIT = whole_number("NMRSITE_RATE_LIMIT", 1200)  # submissions a m
 NMRSITE_LOCAL_RATE_LIMIT = whole_number("NMRSITE_RATE_LIMIT", 60_000)  # this machine's own scripts get more
 NMRSITE_CLIENT_SECONDS = whole_number("NMRSITE_CLIENT_SECONDS", 20)  # a minute, of a web process's time
 NMRSITE_DAILY_UPLOAD_MB = whole_number("NMRSITE_DAILY_UPLOAD_MB", 2000)  # from one address, without an account
-NMRSITE_ANONYMOUS_MB = whole_number("NMRSITE_ANONYMOUS_MB", 20_000)  # of all stored searches without an account
 NMRSITE_PROXIES = whole_number("NMRSITE_PROXIES", int(switch("NMRSITE_HTTPS")), least=0)  # HTTPS needs a proxy
 
 # A wheel carries static/ and data/ inside this package; a checkout has them beside it.
@@ -45,6 +42,10 @@ SECRET_KEY = shared_secret_key() or secret_key(NMRSITE_HOME)
 DEBUG = os.environ.get("NMRSITE_DEBUG") == "1"
 NMRSITE_HOSTS = os.environ.get("NMRSITE_HOSTS", "").replace(",", " ").split()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *NMRSITE_HOSTS]
+# For all stored searches without an account. On a site for this machine only, those are its owner's.
+NMRSITE_ANONYMOUS_MB = (
+    whole_number("NMRSITE_ANONYMOUS_MB", 20_000) if NMRSITE_HOSTS or is_set("NMRSITE_ANONYMOUS_MB") else None
+)
 if switch("NMRSITE_HTTPS"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True

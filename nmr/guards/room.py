@@ -38,7 +38,7 @@ def check_queue(priority: int) -> None:
 
 def check_storage(user_id: int | None, size: int) -> None:
     """Raises NoRoom if these bytes would let searches without an account take more than their share."""
-    if user_id is not None:
+    if user_id is not None or settings.NMRSITE_ANONYMOUS_MB is None:
         return
     if size > SMALL_BYTES:
         _measure.cache_clear()
@@ -75,7 +75,10 @@ def can_store() -> bool:
             )
             cursor.nextset()
             return bool(cursor.fetchone()[1] == "off")
-    except (OSError, Error):
+    except OSError:
+        return False
+    except Error:
+        connection.close()  # outside a request, Django never replaces a connection that has died
         return False
 
 

@@ -120,13 +120,14 @@ def _count(key: str, limit: int, seconds: int, cause: str, amount: int = 1) -> N
     statement = """
         INSERT INTO nmr_requestcount AS old (key, count, expires) VALUES (%(key)s, %(amount)s, %(end)s)
         ON CONFLICT (key) DO UPDATE SET
-            count = %(amount)s + CASE WHEN old.expires <= %(now)s THEN 0
-                WHEN old.count > %(limit)s THEN %(limit)s ELSE old.count END,
+            count = %(amount)s + CASE WHEN old.expires > %(now)s THEN old.count ELSE 0 END,
             expires = CASE WHEN old.expires > %(now)s THEN old.expires ELSE %(end)s END
-        RETURNING count, expires"""
+        WHERE old.expires <= %(now)s OR old.count + %(amount)s <= %(limit)s"""
     now = int(time.time())
-    with connection.cursor() as cursor:
-        cursor.execute(statement, {"key": key, "amount": amount, "limit": limit, "now": now, "end": now + seconds})
-        [(count, expires)] = cursor.fetchall()
-    if count > limit:
-        raise Throttled(cause, expires - now)
+    if amount <= limit:
+        with connection.cursor() as cursor:
+            cursor.execute(statement, {"key": key, "amount": amount, "limit": limit, "now": now, "end": now + seconds})
+            if cursor.rowcount:
+                return
+    period = RequestCount.objects.filter(key=key, expires__gt=now).first()
+    raise Throttled(cause, period.expires - now if period else seconds)

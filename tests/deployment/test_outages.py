@@ -112,3 +112,16 @@ def test_a_database_that_goes_away(tmp_path, monkeypatch, postgresql):
         eventually(lambda: health(site) == "good")
         assert site.reply(stored) == stored
         assert [site.reply(search)["results"] for search in accepted] == [stored["results"]] * 10
+
+
+def test_a_worker_that_waits_for_room_notices_it_after_postgresql_restarts(tmp_path, monkeypatch, postgresql):
+    monkeypatch.setenv("DATABASE_URL", postgresql.new_database())
+    probe = """
+import psycopg
+from django.db import connection
+from nmr.guards.room import can_store
+can_store()
+with psycopg.connect(os.environ["DATABASE_URL"]) as other:
+    other.execute("SELECT pg_terminate_backend(%s, 5000)", [connection.connection.info.backend_pid])
+print(can_store(), can_store())"""
+    assert nmrsite(tmp_path, "shell", "--verbosity=0", "--command", f"import os{probe}").stdout == "False True\n"

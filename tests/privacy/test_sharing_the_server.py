@@ -1,5 +1,6 @@
 """No visitor can take all of the server's time, memory or disk."""
 
+import runpy
 import shutil
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -12,7 +13,7 @@ from nmr.models import Search
 from nmr.searching import run_search
 from nmr.statements import anonymous_bytes
 from tests.privacy.people import API
-from tests.sites import ETHYL_ACETATE
+from tests.sites import ETHYL_ACETATE, ROOT
 
 pytestmark = pytest.mark.django_db
 
@@ -81,6 +82,11 @@ def test_an_address_may_upload_only_so_much_in_a_day(anonymous, member, settings
     assert [each.status_code for each in others] == [202] * 3
 
 
+def test_an_upload_that_is_refused_leaves_the_rest_of_the_days_allowance(anonymous, settings):
+    settings.NMRSITE_DAILY_UPLOAD_MB = 1
+    assert [upload(anonymous, size).status_code for size in (400_000, 900_000, 400_000)] == [202, 429, 202]
+
+
 def test_searches_without_an_account_share_a_bounded_space(anonymous, member, settings):
     settings.NMRSITE_ANONYMOUS_MB = 1
     first = upload(anonymous, 600_000).json()
@@ -112,11 +118,26 @@ def test_a_batch_counts_as_it_is_unpacked(anonymous, settings):
     assert "have filled" in Search.objects.get().error
 
 
-def test_the_last_of_the_disk_is_kept_for_accounts(anonymous, member, monkeypatch):
+@pytest.fixture
+def nearly_full_disk(monkeypatch):
     if room.connection.vendor != "sqlite":
         pytest.skip("PostgreSQL does not tell of its disk")
-    monkeypatch.setattr(room, "RESERVE_SHARE", 1)
-    monkeypatch.setattr(room, "RESERVE_BYTES", shutil.disk_usage(room._database_folder()).total)
+    usage = shutil.disk_usage("/")._replace(total=500 * 10**9, free=800 * 10**6)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+
+
+def test_the_last_of_the_disk_is_kept_for_accounts(anonymous, member, nearly_full_disk, settings):
+    settings.NMRSITE_ANONYMOUS_MB = 20_000
     page = anonymous.post("/", {"text": ETHYL_ACETATE})
     assert (page.status_code, "disk is too full" in page.text, ETHYL_ACETATE in page.text) == (429, True, True)
     assert typed(member).status_code == 202
+
+
+def test_the_owner_of_a_nearly_full_laptop_needs_no_account(anonymous, starter, nearly_full_disk):
+    assert anonymous.search(ETHYL_ACETATE).status == "done"
+
+
+@pytest.mark.parametrize(("name", "value", "limit"), [("HOSTS", "nmr.example.org", 20_000), ("ANONYMOUS_MB", "7", 7)])
+def test_the_space_is_bounded_on_a_site_that_others_reach_or_on_request(name, value, limit, monkeypatch):
+    monkeypatch.setenv(f"NMRSITE_{name}", value)
+    assert runpy.run_path(ROOT / "nmrsite/settings.py")["NMRSITE_ANONYMOUS_MB"] == limit

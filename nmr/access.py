@@ -13,6 +13,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from nmr.authentication import is_api
 from nmr.guards.throttling import count_submission
 from nmr.models import Library, Search
+from nmr.models.searches import Status
 from nmr.models.tokens import digest_of
 from nmr.searching import submit
 from nmr.statements import hidden_library_ids
@@ -51,6 +52,13 @@ def visible_to(user: Visitor) -> Callable[[Search], bool]:
 def search_for(request: HttpRequest, search_id: UUID) -> Search:
     """A search that is hidden gets the same 404 as one that never was."""
     return if_visible(request, Search.fetch(search_id))
+
+
+def finished_search(request: HttpRequest, search_id: UUID) -> Search:
+    search = search_for(request, search_id)
+    if search.status != Status.DONE:
+        raise Http404("This search has no results.")
+    return search
 
 
 def if_visible(request: HttpRequest, search: Search | None) -> Search:

@@ -14,12 +14,12 @@ from django.views.decorators.csrf import csrf_exempt
 from nmr.access import delete_token, if_visible, may_delete, own_search, search_for, submit_for
 from nmr.erasing import erase
 from nmr.forms import check_submission, read_uploads
+from nmr.guards.refusals import api_error
+from nmr.guards.unlisted import unlisted
 from nmr.leases import cancel
 from nmr.models.searches import Priority, Search
 from nmr.narrowing import read_candidate_lines
-from nmr.results.replies import build_reply
-from nmr.statements import stored_results
-from nmr.views import unlisted
+from nmr.results.replies import build_reply, stored_reply
 from nmr.waiting import wait_for, wake
 from search_engine.decoding import convert, parse_json
 from search_engine.errors import InputError
@@ -31,10 +31,6 @@ View = Callable[..., HttpResponse]
 NOT_THE_MAKER = "Only its maker can cancel or delete a search: send their token, or the search's X-Delete-Token."
 
 
-def _error(message: str, status: int, **headers: str) -> JsonResponse:
-    return JsonResponse({"error": message}, status=status, headers=headers)
-
-
 def endpoint(*methods: str) -> Callable[[View], View]:
     """Accept these HTTP methods and answer bad input in JSON. No cookie is read, so there is no CSRF check."""
 
@@ -42,13 +38,14 @@ def endpoint(*methods: str) -> Callable[[View], View]:
         @wraps(view)
         def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
             if request.method not in methods:
-                return _error(f"This address takes {' or '.join(methods)} requests.", 405, Allow=", ".join(methods))
+                allowed = {"Allow": ", ".join(methods)}
+                return api_error(f"This address takes {' or '.join(methods)} requests.", 405, allowed)
             try:
                 return view(request, **arguments)
             except (InputError, SuspiciousOperation) as error:
-                return _error(str(error), 400)
+                return api_error(str(error), 400)
             except Http404 as error:
-                return _error(str(error), 404)
+                return api_error(str(error), 404)
 
         return csrf_exempt(unlisted(checked))
 
@@ -105,7 +102,7 @@ def get_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
 
 def _delete_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
     if own_search(request, search_id) is None:
-        return _error(NOT_THE_MAKER, 403)
+        return api_error(NOT_THE_MAKER, 403)
     erase(Search.objects.filter(id=search_id))
     wake(search_id)
     return HttpResponse(status=204)
@@ -114,19 +111,19 @@ def _delete_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
 @endpoint("POST")
 def cancel_search(request: HttpRequest, search_id: UUID) -> JsonResponse:
     if not may_delete(request, search_for(request, search_id)):
-        return _error(NOT_THE_MAKER, 403)
+        return api_error(NOT_THE_MAKER, 403)
     cancel(Search.objects.filter(id=search_id))
     wake(search_id)
     search = search_for(request, search_id)
     if not search.cancelled:
-        return _error("The search has already finished.", 409)
+        return api_error("The search has already finished.", 409)
     return _reply(search)
 
 
 def _reply(search: Search) -> JsonResponse:
     if search.is_pending:
         return JsonResponse(build_reply(search, []), headers={"Retry-After": "1"})
-    return JsonResponse(build_reply(search, stored_results(search.id)), QuickEncoder)
+    return JsonResponse(stored_reply(search), QuickEncoder)
 
 
 class QuickEncoder(json.JSONEncoder):
@@ -147,4 +144,4 @@ def wait_seconds(text: str) -> float:
 
 @csrf_exempt
 def not_found(request: HttpRequest) -> JsonResponse:
-    return _error("There is nothing at this address.", 404)
+    return api_error("There is nothing at this address.", 404)

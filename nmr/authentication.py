@@ -4,6 +4,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from nmr.guards.middleware import Handler
+from nmr.guards.refusals import api_error
 from nmr.models import Token
 
 
@@ -17,14 +18,18 @@ def bearer_tokens(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if is_api(request):
             request.user = AnonymousUser()
-            scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
-            if scheme.lower() == "bearer":  # another scheme is a proxy's business
-                if (user := Token.objects.owner(secret.strip())) is None:
+            if (secret := bearer_token(request)) is not None:
+                if (user := Token.objects.owner(secret)) is None:
                     return unauthorised("This token is unknown or revoked, or its user is inactive.")
                 request.user = user
         return get_response(request)
 
     return middleware
+
+
+def bearer_token(request: HttpRequest) -> str | None:
+    scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None  # another scheme is a proxy's business
 
 
 def token_user(request: HttpRequest) -> User | None:
@@ -33,4 +38,4 @@ def token_user(request: HttpRequest) -> User | None:
 
 
 def unauthorised(error: str) -> JsonResponse:
-    return JsonResponse({"error": error}, status=401, headers={"WWW-Authenticate": "Bearer"})
+    return api_error(error, 401, {"WWW-Authenticate": "Bearer"})

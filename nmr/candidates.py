@@ -1,20 +1,18 @@
 """The page “Which of these is it?”."""
 
-from typing import Any
-
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 from msgspec.structs import replace
 
-from nmr.access import submit_for
 from nmr.forms import SearchForm
-from nmr.guards.refusals import TryLater
 from nmr.narrowing import check_candidates, read_candidate_lines
+from nmr.views import submit_or_show
 from nmr.widgets import StructureList
 from search_engine import prediction
 from search_engine.errors import InputError
+from search_engine.extras import install_command
 from search_engine.query import MAX_CANDIDATES
 
 EXAMPLE = "COc1cc(C=O)ccc1O vanillin\nCOc1ccc(C=O)cc1O isovanillin"
@@ -40,17 +38,9 @@ class CandidatesForm(SearchForm):
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def candidates(request: HttpRequest) -> HttpResponse:
-    posted: tuple[Any, ...] = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = CandidatesForm(*posted, user=request.user)
-    if form.is_valid():
-        try:
-            return redirect(submit_for(request, form.query, form.uploads))
-        except TryLater as refusal:
-            form.add_error("text", str(refusal))
-            return refusal.answer_with(_page(request, form))
-    return _page(request, form)
+    return submit_or_show(request, CandidatesForm, _page)
 
 
-def _page(request: HttpRequest, form: CandidatesForm) -> HttpResponse:
-    context = {"form": form, "installed": prediction.is_installed(), "install_command": prediction.INSTALL_COMMAND}
+def _page(request: HttpRequest, form: SearchForm) -> HttpResponse:
+    context = {"form": form, "installed": prediction.is_installed(), "install_command": install_command("predict")}
     return render(request, "nmr/candidates.html", context)

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from nmr.access import if_visible
 from nmr.api import View, accepted, endpoint, read_submission
 from nmr.authentication import token_user, unauthorised
+from nmr.guards.refusals import api_error
 from nmr.guards.throttling import count_submission
 from nmr.models.queues import MAX_KEY_LENGTH, MAX_NAME_LENGTH
 from nmr.queues import NamedQueue
@@ -72,4 +73,4 @@ def delete(request: HttpRequest, queue: NamedQueue, receipt: str) -> HttpRespons
     if deleted:
         return HttpResponse(status=204)
     error = "Nothing was deleted: this receipt is not from this queue, or its visibility timeout has run out."
-    return JsonResponse({"error": error}, status=404)
+    return api_error(error, 404)

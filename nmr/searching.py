@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import Error, transaction
 from django.utils import timezone
 
-from nmr.guards.room import NoRoom, check_queue, check_storage
+from nmr.guards.room import NoRoom, check_queue, check_storage, size_of
 from nmr.leases import announce, claim, renewing
 from nmr.models import Library
 from nmr.models.batches import UNSPLIT
@@ -54,10 +54,6 @@ def submit(query: Query, files: Sequence[reading.Upload] = (), *, bulk: bool = F
         search.save(force_insert=True)  # in a transaction it would hold SQLite's lock while other threads take turns
     announce(search.id)
     return search
-
-
-def size_of(search: Search, files: Sequence[reading.Upload]) -> int:
-    return len(msgspec.json.encode(search.query)) + sum(len(file.name) + len(file.content) for file in files)
 
 
 def run_search(search_id: UUID, worker: str = "") -> None:

@@ -1,9 +1,8 @@
 """The pages."""
 
 from collections.abc import Callable
-from functools import wraps
 from io import BytesIO
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 from zipfile import ZipFile
 
@@ -12,53 +11,37 @@ from django.shortcuts import get_list_or_404, get_object_or_404, redirect, rende
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from nmr.access import libraries_for, may_delete, search_for, submit_for
+from nmr.access import finished_search, libraries_for, may_delete, search_for, submit_for
 from nmr.examples import EXAMPLES
 from nmr.forms import FilterForm, SearchForm
 from nmr.guards.rationing import memory_for
-from nmr.guards.refusals import TryLater
+from nmr.guards.refusals import TryLater, problem_page
+from nmr.guards.unlisted import unlisted
 from nmr.leases import cancel
 from nmr.models.searches import Result, Search, Status, Upload
 from nmr.results.editing import edited_query, rows_of
 from nmr.results.plots import spectrum_plot
-from nmr.results.replies import build_reply, verdict_of
-from nmr.statements import stored_results
+from nmr.results.replies import stored_reply, verdict_of
 from search_engine.errors import InputError
-
-Response = TypeVar("Response", bound=HttpResponse)
-
-
-def unlisted(view: Callable[..., Response]) -> Callable[..., Response]:
-    """Keep a search out of search engines and shared caches."""
-
-    @wraps(view)
-    def with_headers(request: HttpRequest, **arguments: Any) -> Response:
-        response = view(request, **arguments)
-        response.headers["X-Robots-Tag"] = "noindex, nofollow"
-        response.headers.setdefault("Cache-Control", "private, no-store")
-        return response
-
-    return with_headers
-
-
-def finished_search(request: HttpRequest, search_id: UUID) -> Search:
-    search = search_for(request, search_id)
-    if search.status != Status.DONE:
-        raise Http404("This search has no results.")
-    return search
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def home(request: HttpRequest) -> HttpResponse:
+    return submit_or_show(request, SearchForm, _home_page)
+
+
+def submit_or_show(
+    request: HttpRequest, kind: type[SearchForm], page: Callable[[HttpRequest, SearchForm], HttpResponse]
+) -> HttpResponse:
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = SearchForm(*posted, user=request.user)
+    form = kind(*posted, user=request.user)
     if form.is_valid():
         try:
             return redirect(submit_for(request, form.query, form.uploads))
         except TryLater as refusal:
             form.add_error("text", str(refusal))  # on the form, so that what was typed is kept
-            return refusal.answer_with(_home_page(request, form))
-    return _home_page(request, form)
+            return refusal.answer_with(page(request, form))
+    return page(request, form)
 
 
 def _home_page(request: HttpRequest, form: SearchForm) -> HttpResponse:
@@ -94,8 +77,7 @@ def search_again(request: HttpRequest, search_id: UUID) -> HttpResponse:
 def cancel_search(request: HttpRequest, search_id: UUID) -> HttpResponse:
     search = search_for(request, search_id)
     if not may_delete(request, search):
-        context = {"title": "Not your search", "message": "Only whoever sent this search may cancel it."}
-        return render(request, "nmr/problem.html", context, status=403)
+        return problem_page(request, "Not your search", "Only whoever sent this search may cancel it.", 403)
     cancel(Search.objects.filter(id=search.id))
     return redirect(search)
 
@@ -106,7 +88,7 @@ def _results_page(
     """With `form`, the page shows what was typed into it and the peak tables."""
     context: dict[str, Any] = {
         "search": search,
-        "reply": (reply := build_reply(search, stored_results(search.id))),
+        "reply": (reply := stored_reply(search)),
         "verdict": verdict_of(reply) if search.status == Status.DONE else None,
         "edit_error": edit_error,
     }

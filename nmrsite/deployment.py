@@ -6,6 +6,8 @@ from typing import Any
 
 import dj_database_url
 
+from search_engine.extras import install_command
+
 MIN_KEY_LENGTH = 50
 
 
@@ -48,4 +50,4 @@ def shared_secret_key() -> str:
 
 def _require(module: str, extra: str) -> None:
     if not find_spec(module):
-        raise SystemExit(f"{module} is not installed. In nmrsite's source folder, run: pip install '.[{extra}]'")
+        raise SystemExit(f"{module} is not installed. With nmrsite's environment active, run: {install_command(extra)}")

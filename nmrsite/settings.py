@@ -70,6 +70,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "nmr.accounts.middleware.keep_private",
     "nmr.guards.middleware.content_security_policy",
+    "nmr.guards.middleware.refuse_unknown_hosts",
     "nmr.guards.middleware.refuse_large_requests",
     "nmr.guards.middleware.AnswerTryLater",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -4,7 +4,7 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 
-from nmr.guards.draining import draining
+from nmr.guards.bodies import draining
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "nmrsite.settings")
 application = draining(get_wsgi_application())

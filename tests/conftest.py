@@ -43,7 +43,7 @@ def full_home(shared, tmp_path_factory):
 @pytest.fixture
 def starter(db):
     """The starter library in the test database."""
-    from nmr.references import load_starter_once
+    from nmr.preparing import load_starter_once
 
     load_starter_once()
 

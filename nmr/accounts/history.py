@@ -13,9 +13,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from nmr.access import made_by, own_search, visible_to
 from nmr.erasing import erase
+from nmr.guards.unlisted import unlisted
 from nmr.models import Batch, Result, Search, Upload
 from nmr.results.replies import VERDICTS
-from nmr.views import unlisted
 
 PAGE_SIZE = 25
 

@@ -29,7 +29,7 @@ class ImportForm(forms.ModelForm):  # type: ignore[type-arg]
         label="Library",
         required=False,
         max_length=100,
-        help_text="By default, the file’s name. In a library that exists, a record replaces the one with its id.",
+        help_text="By default, the file’s name. A record replaces the one with its id, unless that was edited here.",
     )
     source = forms.CharField(required=False, max_length=2000, help_text="Where the data comes from.")
     licence = forms.CharField(required=False, max_length=10_000, widget=forms.Textarea(attrs={"rows": 2}))

@@ -10,6 +10,7 @@ from nmr.api import QuickEncoder, endpoint, read_multipart, wait_seconds
 from nmr.batches.managing import cancel_batch, delete_batch, start_batch
 from nmr.batches.progress import OUTCOMES, own_batch, progress_for, summaries
 from nmr.batches.views import NOT_THE_MAKER, export_batch
+from nmr.guards.refusals import api_error
 from nmr.models import Search
 from nmr.results.replies import Reply
 from nmr.waiting import PROCESS_WAIT_SECONDS, wait_for
@@ -32,7 +33,7 @@ def create(request: HttpRequest) -> HttpResponse:
 def batch(request: HttpRequest, batch_id: UUID) -> HttpResponse:
     if request.method == "DELETE":
         if (own := own_batch(request, batch_id)) is None:
-            return JsonResponse({"error": NOT_THE_MAKER}, status=403)
+            return api_error(NOT_THE_MAKER, 403)
         delete_batch(own)
         return HttpResponse(status=204)
     _wait(request, batch_id, wait_seconds(request.GET.get("wait", "0")))
@@ -44,9 +45,9 @@ def batch(request: HttpRequest, batch_id: UUID) -> HttpResponse:
 @endpoint("POST")
 def cancel(request: HttpRequest, batch_id: UUID) -> HttpResponse:
     if (own := own_batch(request, batch_id)) is None:
-        return JsonResponse({"error": NOT_THE_MAKER}, status=403)
+        return api_error(NOT_THE_MAKER, 403)
     if not cancel_batch(own):
-        return JsonResponse({"error": "The batch has already finished."}, status=409)
+        return api_error("The batch has already finished.", 409)
     return JsonResponse(_reply(request, batch_id), QuickEncoder)
 
 

@@ -7,11 +7,10 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from nmr.guards.room import check_storage
+from nmr.guards.room import check_storage, size_of
 from nmr.leases import announce, held
 from nmr.models import Batch, Search, Upload
 from nmr.models.searches import Priority, Status
-from nmr.searching import size_of
 from search_engine import reading
 from search_engine.printable import printable
 from search_engine.reading.samples.sample import Sample

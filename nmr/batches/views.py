@@ -13,8 +13,8 @@ from nmr.batches.managing import cancel_batch, delete_batch, start_batch
 from nmr.batches.progress import OUTCOMES, own_batch, progress_for, replies, summaries
 from nmr.exports import FORMATS
 from nmr.exports.views import download
-from nmr.guards.refusals import TryLater
-from nmr.views import unlisted
+from nmr.guards.refusals import TryLater, problem_page
+from nmr.guards.unlisted import unlisted
 from search_engine.errors import InputError
 
 PAGE_SIZE = 100
@@ -101,6 +101,4 @@ def deleted(request: HttpRequest) -> HttpResponse:
 
 
 def _refusal(request: HttpRequest) -> HttpResponse:
-    return render(
-        request, "nmr/problem.html", {"title": "This is not your batch", "message": NOT_THE_MAKER}, status=403
-    )
+    return problem_page(request, "This is not your batch", NOT_THE_MAKER, 403)

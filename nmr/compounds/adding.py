@@ -15,11 +15,11 @@ from django.views.decorators.http import require_http_methods
 
 from nmr.access import libraries_for, search_for
 from nmr.compounds.views import spectrum_panel
+from nmr.guards.unlisted import unlisted
 from nmr.models import Compound, Library, Search, Spectrum
 from nmr.models.references import OWN_LIBRARY
 from nmr.models.searches import Status
 from nmr.references import starter
-from nmr.views import unlisted
 from nmr.widgets import StructureInput
 from search_engine.errors import InputError
 from search_engine.reading.account import Account

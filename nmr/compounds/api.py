@@ -3,12 +3,13 @@
 from typing import Any
 
 import msgspec
-from django.http import Http404, HttpRequest, JsonResponse
+from django.http import HttpRequest, JsonResponse
 
 from nmr.api import endpoint
-from nmr.compounds.forms import NO_COMPOUND, BrowseForm, compound_for
+from nmr.compounds.forms import BrowseForm, compound_for
 from nmr.compounds.indexes import NotIndexedYet
 from nmr.compounds.links import links_of
+from nmr.guards.refusals import api_error
 from nmr.models import Compound, Library
 from nmr.models.references import only_predicted
 from search_engine.errors import InputError
@@ -24,7 +25,7 @@ def list_compounds(request: HttpRequest) -> JsonResponse:
     try:
         page = form.page()
     except NotIndexedYet as wait:
-        return JsonResponse({"error": str(wait)}, status=503, headers={"Retry-After": "10"})
+        return api_error(str(wait), 503, {"Retry-After": "10"})
     rows = _summaries(request, page.compounds)
     for row, similarity in zip(rows, page.similarities, strict=False):
         row["similarity"] = f"{similarity:.4f}"
@@ -42,10 +43,7 @@ def list_compounds(request: HttpRequest) -> JsonResponse:
 
 @endpoint("GET")
 def get_compound(request: HttpRequest) -> JsonResponse:
-    try:
-        compound = compound_for(request)
-    except Http404:
-        return JsonResponse({"error": NO_COMPOUND}, status=404)
+    compound = compound_for(request)
     details = {
         "source": compound.source,
         "taxa": compound.taxa,

@@ -12,14 +12,13 @@ from nmr.compounds.finding import Page
 from nmr.compounds.forms import PAGE_SIZE, BrowseForm, compound_for
 from nmr.compounds.indexes import NotIndexedYet
 from nmr.compounds.links import links_of
+from nmr.guards.unlisted import unlisted
 from nmr.models import Spectrum
 from nmr.models.references import only_predicted
 from nmr.results.plots import column, spectrum_plot
-from nmr.views import unlisted
+from nmr.results.wording import carbon_type
 from search_engine.errors import InputError
 from search_engine.spectrum import hydrogen_options
-
-CARBON_TYPES = ["C", "CH", "CH₂", "CH₃", "CH₄"]
 
 
 @require_safe
@@ -68,7 +67,7 @@ def spectrum_panel(stored: Spectrum) -> dict[str, Any]:
     rows = [
         {
             "shifts": shift if stored.kind == "HSQC" else [shift],
-            "type": "" if hydrogens is None else " or ".join(CARBON_TYPES[n] for n in hydrogen_options(hydrogens)),
+            "type": "" if hydrogens is None else carbon_type(hydrogen_options(hydrogens)),
             "count": count,
             "atoms": atoms or [],
         }

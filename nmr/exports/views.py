@@ -10,14 +10,12 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
-from nmr.access import search_for
+from nmr.access import finished_search
 from nmr.api import endpoint
 from nmr.exports import FORMATS
 from nmr.exports.report import report_context
-from nmr.models.searches import Search, Status
-from nmr.results.replies import Reply, build_reply
-from nmr.statements import stored_results
-from nmr.views import unlisted
+from nmr.guards.unlisted import unlisted
+from nmr.results.replies import Reply, stored_reply
 
 
 def download(content: Reply | Sequence[Reply], extension: str, name: str) -> HttpResponse:
@@ -33,15 +31,8 @@ def download(content: Reply | Sequence[Reply], extension: str, name: str) -> Htt
     return HttpResponse(body, content_type=kind.content_type, headers={"Content-Disposition": disposition})
 
 
-def _done(request: HttpRequest, search_id: UUID) -> tuple[Search, Reply]:
-    search = search_for(request, search_id)
-    if search.status != Status.DONE:
-        raise Http404("This search has no results to export.")
-    return search, build_reply(search, stored_results(search.id))
-
-
 def _export(request: HttpRequest, search_id: UUID, extension: str) -> HttpResponse:
-    _, reply = _done(request, search_id)
+    reply = stored_reply(finished_search(request, search_id))
     return download(reply, extension, str(reply.get("label", reply["searched"][:10])))
 
 
@@ -52,5 +43,6 @@ api_export = endpoint("GET")(_export)
 @require_safe
 @unlisted
 def report(request: HttpRequest, search_id: UUID) -> HttpResponse:
-    search, reply = _done(request, search_id)
+    search = finished_search(request, search_id)
+    reply = stored_reply(search)
     return render(request, "nmr/report.html", {"search": search, **report_context(reply, request.GET.get("hit"))})

@@ -4,16 +4,15 @@ import sys
 from collections.abc import Callable
 
 from django.conf import settings
-from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFilesSent
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.core.exceptions import DisallowedHost, RequestDataTooBig, SuspiciousOperation, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
-from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
+from nmr.guards.bodies import declared_size
 from nmr.guards.rationing import memory_for, processor_time
-from nmr.guards.refusals import TryLater
-from nmr.guards.throttling import declared_size
+from nmr.guards.refusals import TryLater, api_error, problem_page
 from nmr.outages import RETRY_SECONDS, outage_of
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -30,11 +29,25 @@ def content_security_policy(get_response: Handler) -> Handler:
     return middleware
 
 
+def refuse_unknown_hosts(get_response: Handler) -> Handler:
+    """Django's own refusal gives no cause, and its log names a setting that an operator cannot reach."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        try:
+            request.get_host()
+        except DisallowedHost:
+            error = "This site does not answer to the name in this address. Its operator can add it to NMRSITE_HOSTS."
+            return _refusal(request, error, 400, "Unknown site name")
+        return get_response(request)
+
+    return middleware
+
+
 def refuse_large_requests(get_response: Handler) -> Handler:
     """Django limits form fields but not files, which it would write to disk whatever their size."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        size = declared_size(request)
+        size = declared_size(request.META)
         if size > settings.NMRSITE_MAX_REQUEST_BYTES:
             limit = f"{settings.NMRSITE_MAX_REQUEST_BYTES / 1e6:g} MB"
             return _refusal(request, f"The upload is too large: the limit is {limit}.", 413)
@@ -98,12 +111,12 @@ def server_error(request: HttpRequest) -> HttpResponse:
     status, headers = (503, {"Retry-After": str(RETRY_SECONDS)}) if outage else (500, {})
     message = outage or "nmrsite could not answer this request. The server’s log has the details."
     if request.path_info.startswith("/api/"):
-        return JsonResponse({"error": message}, status=status, headers=headers)
+        return api_error(message, status, headers)
     context = {"title": "The site is out of service" if outage else "Server error", "message": message}
     return HttpResponse(render_to_string("nmr/problem.html", context), status=status, headers=headers)
 
 
 def _refusal(request: HttpRequest, error: str, status: int, title: str = "The upload was refused") -> HttpResponse:
     if request.path_info.startswith("/api/"):
-        return JsonResponse({"error": error}, status=status)
-    return render(request, "nmr/problem.html", {"title": title, "message": error}, status=status)
+        return api_error(error, status)
+    return problem_page(request, title, error, status)

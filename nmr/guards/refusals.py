@@ -1,6 +1,7 @@
-"""What a full queue, a full disk and a client past its limit have in common."""
+"""The ways of saying no."""
 
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 
 
 class TryLater(Exception):
@@ -12,3 +13,11 @@ class TryLater(Exception):
     def answer_with(self, response: HttpResponse) -> HttpResponse:
         response.status_code, response["Retry-After"] = 429, str(self.retry_after)
         return response
+
+
+def api_error(message: str, status: int, headers: dict[str, str] | None = None) -> JsonResponse:
+    return JsonResponse({"error": message}, status=status, headers=headers)
+
+
+def problem_page(request: HttpRequest, title: str, message: str, status: int) -> HttpResponse:
+    return render(request, "nmr/problem.html", {"title": title, "message": message}, status=status)

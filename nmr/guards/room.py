@@ -4,14 +4,18 @@ import os
 import shutil
 import tempfile
 import time
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+import msgspec
 from django.conf import settings
 from django.db import Error, connection
 
 from nmr.guards.refusals import TryLater
+from nmr.models import Search
 from nmr.statements import anonymous_bytes, count_queued, reusable_bytes
+from search_engine.reading import Upload
 
 RESERVE_BYTES = 10**9  # of SQLite's disk, kept for accounts, libraries and the rest of the machine
 RESERVE_SHARE = 0.1  # of a small disk
@@ -34,6 +38,10 @@ def check_queue(priority: int) -> None:
     """Each priority has room of its own, so that a batch cannot shut a person out."""
     if count_queued(priority) >= settings.NMRSITE_MAX_QUEUED:
         raise QueueFull(f"Too many searches are waiting. Try again in {QueueFull.retry_after} seconds.")
+
+
+def size_of(search: Search, files: Sequence[Upload]) -> int:
+    return len(msgspec.json.encode(search.query)) + sum(len(file.name) + len(file.content) for file in files)
 
 
 def check_storage(user_id: int | None, size: int) -> None:

@@ -12,6 +12,7 @@ from django.db.models import F
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
+from nmr.guards.bodies import declared_size
 from nmr.guards.refusals import TryLater
 from nmr.models import RequestCount
 
@@ -72,19 +73,11 @@ def count_submission(request: HttpRequest) -> None:
     limit = settings.NMRSITE_LOCAL_RATE_LIMIT if address == THIS_MACHINE else settings.NMRSITE_RATE_LIMIT
     cause = f"Too many searches were sent: the limit is {limit:,} a minute."
     _count(_key("submit", client_of(request)), limit, 60, cause)
-    kilobytes = declared_size(request) // 1000
+    kilobytes = declared_size(request.META) // 1000
     if kilobytes > FREE_KILOBYTES and address != THIS_MACHINE and not request.user.is_authenticated:
         megabytes = settings.NMRSITE_DAILY_UPLOAD_MB
         cause = f"Without an account, one address may upload {megabytes:,} MB a day. Sign in to send more."
         _count(_key("upload", address), megabytes * 1000, DAY_SECONDS, cause, kilobytes)
-
-
-def declared_size(request: HttpRequest) -> int:
-    """Django reads no more of a body than this. It takes the header for a number in the same way."""
-    try:
-        return max(int(request.META.get("CONTENT_LENGTH", "")), 0)
-    except ValueError:
-        return 0
 
 
 class ThrottledBackend(ModelBackend):

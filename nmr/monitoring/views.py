@@ -11,12 +11,13 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from nmr import dispatch, leases
 from nmr.access import HIDDEN, visible_to
+from nmr.authentication import bearer_token, unauthorised
 from nmr.guards.room import can_store
+from nmr.guards.unlisted import unlisted
 from nmr.models.searches import Search, Status
 from nmr.models.tokens import digest_of
 from nmr.monitoring.figures import figures
 from nmr.monitoring.metrics import SiteMetrics
-from nmr.views import unlisted
 
 MAX_ROWS = 50
 
@@ -43,15 +44,13 @@ def health(request: HttpRequest) -> HttpResponse:
 @unlisted
 def metrics(request: HttpRequest) -> HttpResponse:
     if not (_has_metrics_token(request) or request.user.is_staff):
-        error = "Metrics need a staff login, or the site's NMRSITE_METRICS_TOKEN as a bearer token."
-        return JsonResponse({"error": error}, status=401, headers={"WWW-Authenticate": "Bearer"})
+        return unauthorised("Metrics need a staff login, or the site's NMRSITE_METRICS_TOKEN as a bearer token.")
     return HttpResponse(generate_latest(SiteMetrics()), content_type=CONTENT_TYPE_LATEST)
 
 
 def _has_metrics_token(request: HttpRequest) -> bool:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     wanted = settings.NMRSITE_METRICS_TOKEN
-    return bool(wanted) and scheme.lower() == "bearer" and constant_time_compare(token.strip(), wanted)
+    return bool(wanted) and constant_time_compare(bearer_token(request) or "", wanted)
 
 
 @require_safe
@@ -66,19 +65,17 @@ def status(request: HttpRequest) -> HttpResponse:
         "workers": dispatch.workers(),
         "running": searches.filter(status=Status.RUNNING).order_by("started")[:MAX_ROWS],
         "failures": [
-            {
-                "search": search,
-                "handle": _handle(search),
-                "cause": _cause(request, search) if visible(search) else HIDDEN,
-            }
+            {"search": search, "handle": _handle(search), "cause": _cause(request, search, visible(search))}
             for search in _failures()[:MAX_ROWS]
         ],
     }
     return render(request, "nmr/status.html", context)
 
 
-def _cause(request: HttpRequest, search: Search) -> str:
-    """It may quote the names and contents of the files."""
+def _cause(request: HttpRequest, search: Search, is_visible: bool) -> str:
+    """It may name libraries, and quote the names and contents of files."""
+    if not is_visible:
+        return HIDDEN
     is_open = search.user_id == request.user.pk or request.user.has_perm("nmr.view_search")
     return search.error if is_open else "Shown to staff with the permission “Can view search”."
 

@@ -16,6 +16,8 @@ from search_engine.references.entries import Entry, split_entries
 from search_engine.references.files import Reading, batches, read_in_parallel
 from search_engine.references.heading import Heading, read_heading
 
+MOST_HELD = 100_000
+
 
 @dataclass
 class Tally:
@@ -45,15 +47,18 @@ class Load:
     headings: list[Heading] = field(default_factory=list)  # of exported libraries
     _ids: set[str] = field(default_factory=set)
     _label: str = ""
+    # Until a file has given one record, it may be no reference file at all, with a fault on every line.
+    _held: list[str] | None = None
 
     def add_file(self, file: IO[bytes], label: str, on_progress: Callable[[], object]) -> None:
-        self._label = label
+        self._label, self._held = label, []
         before = len(self._ids), len(self.headings), self.tally.skipped
         with closing(read_in_parallel(self._changed(split_entries(file), on_progress))) as readings:
             for batch in readings:
                 self._stage(batch)
         is_empty_export = len(self.headings) > before[1] and self.tally.skipped == before[2]
         if len(self._ids) == before[0] and not is_empty_export:
+            self._release(most=3)
             raise InputError(
                 "It holds no usable record. Reference files are JSON Lines or nmrshiftdb2's SD format. "
                 "To load a spectrum, give its structure with --smiles or --molfile. "
@@ -104,8 +109,18 @@ class Load:
             self._skip(position, f"Another record in this load has the id “{record_id}”.")
             return False
         self._ids.add(record_id)
+        self._release()
         return True
 
     def _skip(self, position: str, cause: str) -> None:
         self.tally.skipped += 1
-        self.report(f"{self._label}, {position}: skipped. {cause}")
+        problem = f"{self._label}, {position}: skipped. {cause}"
+        if self._held is None:
+            self.report(problem)
+        elif len(self._held) < MOST_HELD:
+            self._held.append(problem)
+
+    def _release(self, most: int = MOST_HELD) -> None:
+        held, self._held = self._held or [], None
+        for problem in held[:most]:
+            self.report(problem)

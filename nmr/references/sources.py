@@ -36,7 +36,8 @@ def default_library_name(source: str) -> str:
 
 def check_source(source: str) -> None:
     if source not in (starter.NAME, nmrshiftdb2.NAME) and not Path(source).is_file():
-        raise InputError(f"{source}: {'This is not a file' if Path(source).exists() else 'There is no such file'}.")
+        folder = "This is not a file. To load a folder of spectra, give their structure with --smiles or --molfile"
+        raise InputError(f"{source}: {folder if Path(source).exists() else 'There is no such file'}.")
 
 
 def load_sources(

@@ -1,6 +1,5 @@
 """The library that ships with the program. data/README.md describes its files."""
 
-import logging
 from functools import cache
 from pathlib import Path
 
@@ -8,8 +7,6 @@ from django.conf import settings
 
 from nmr.models.references import StarterLoad
 from search_engine.impurities import Impurities
-
-logger = logging.getLogger(__name__)
 
 NAME = "starter"
 SOURCE = (
@@ -28,16 +25,6 @@ def starter_paths() -> list[Path]:
 def common_impurities() -> Impurities:
     """From the shipped file, so that they are named whichever libraries are loaded or searched."""
     return Impurities.read(Path(settings.DATA_DIR) / FILES["solvents"])
-
-
-def load_starter_once() -> None:
-    """Load it on the first start only. If two processes race, the second waits and finds nothing to change."""
-    if not StarterLoad.objects.exists():
-        from nmr.references.sources import load_sources  # brings RDKit in
-
-        if "predicted" in settings.NMRSITE_STARTER:
-            logger.info("Loading the starter library. This takes some seconds, on the first start only.")
-        load_sources(NAME, [NAME])
 
 
 def note_starter_loaded() -> None:

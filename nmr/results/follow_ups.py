@@ -6,10 +6,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from nmr.access import search_for, submit_for
+from nmr.access import finished_search, search_for, submit_for
+from nmr.guards.unlisted import unlisted
 from nmr.models.searches import Status
 from nmr.statements import uploaded_files
-from nmr.views import finished_search, unlisted
 from search_engine.decoding import convert
 from search_engine.query import Query
 from search_engine.reading import Upload

@@ -7,27 +7,22 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from nmr.access import libraries_for
-from nmr.models import Compound, Search
+from nmr.access import finished_search, libraries_for
+from nmr.guards.unlisted import unlisted
+from nmr.models import Compound
 from nmr.results import comparing
 from nmr.results.assigned import assign_atoms
 from nmr.results.evidence import SYMBOLS, limits_for, peak_rows
 from nmr.results.evidence_plots import evidence_plots, stacked_plot
-from nmr.results.replies import Reply, build_reply
+from nmr.results.replies import Reply, stored_reply
 from nmr.results.wording import compound_name
-from nmr.statements import stored_results
-from nmr.views import finished_search, unlisted
-
-
-def _finished(request: HttpRequest, search_id: UUID) -> tuple[Search, Reply]:
-    search = finished_search(request, search_id)
-    return search, build_reply(search, stored_results(search.id))
 
 
 @require_safe
 @unlisted
 def evidence(request: HttpRequest, search_id: UUID, rank: int) -> HttpResponse:
-    search, reply = _finished(request, search_id)
+    search = finished_search(request, search_id)
+    reply = stored_reply(search)
     hits = {hit["rank"]: hit for hit in reply["results"]}
     if not (hit := hits.get(rank)):
         raise Http404("This search has no such hit.")
@@ -63,7 +58,8 @@ def _panel(request: HttpRequest, reply: Reply, hit: Reply, evidence: Reply) -> d
 @require_safe
 @unlisted
 def compare(request: HttpRequest, search_id: UUID) -> HttpResponse:
-    search, reply = _finished(request, search_id)
+    search = finished_search(request, search_id)
+    reply = stored_reply(search)
     ticked = set(request.GET.getlist("hit"))
     hits = [hit for hit in reply["results"] if str(hit["rank"]) in ticked]
     context: dict[str, Any] = {"search": search, "reply": reply}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from nmr.models.searches import Result, ResultRow, Search, Status
+from nmr.statements import stored_results
 
 Reply = dict[str, Any]
 
@@ -18,6 +19,10 @@ def verdict_of(reply: Reply) -> str:
     return (
         "None of these" if reply["verdict"] == "none" and "candidates" in reply["query"] else VERDICTS[reply["verdict"]]
     )
+
+
+def stored_reply(search: Search) -> Reply:
+    return build_reply(search, stored_results(search.id))
 
 
 def build_reply(search: Search, results: Iterable[Result | ResultRow]) -> Reply:

@@ -1,5 +1,6 @@
 """Parts of a reply in words, the same on the results page and on the command line."""
 
+from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
 from nmr.results import mixture_wording
@@ -33,6 +34,10 @@ def percentage(probability: str) -> str:
 
 def compound_name(hit: Reply) -> str:
     return str(hit["name"] or hit["formula"] or hit["id"])
+
+
+def carbon_type(hydrogens: Iterable[int]) -> str:
+    return " or ".join(("C", "CH", "CH₂", "CH₃", "CH₄")[count] for count in hydrogens)
 
 
 def basis(hit: Reply) -> str:

@@ -6,8 +6,8 @@ from django import template
 from django.utils.html import format_html_join
 
 from nmr.results.editing import Row
+from nmr.results.wording import carbon_type
 
-CARBON_TYPES = ("C", "CH", "CH₂", "CH₃", "CH₄")
 USUAL_TYPES = ("", "0", "1", "2", "3", "13", "02")
 
 USE = '<input type="checkbox" name="use-{key}" aria-label="Use peak {number}"{checked}>'
@@ -34,7 +34,7 @@ def _fields(row: Row, number: int) -> dict[str, object]:
 @lru_cache
 def _options(chosen: str) -> str:
     rows = (
-        (code, " selected" * (code == chosen), " or ".join(CARBON_TYPES[int(digit)] for digit in code) or "Unknown")
+        (code, " selected" * (code == chosen), carbon_type(map(int, code)) or "Unknown")
         for code in dict.fromkeys((*USUAL_TYPES, chosen))
     )
     return format_html_join("", '<option value="{}"{}>{}</option>', rows)

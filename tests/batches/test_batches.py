@@ -42,6 +42,15 @@ def test_each_sample_gets_its_verdict_and_one_export_holds_them_all(client):
     assert rows[3]["Notes"] == "Line 5 has no shifts."
 
 
+def test_a_best_hit_with_no_name_is_shown_by_its_structure(client):
+    address, _ = send(client)
+    work()
+    for result in Result.objects.filter(rank=1):
+        result.snapshot["name"] = ""
+        result.save()
+    assert "Cc1ccccc1" in client.get(address.removeprefix("/api/v1")).text
+
+
 def test_a_zip_of_folders_leaves_each_file_with_its_sample_only(client):
     files = bruker_folder("run/ester/10") | {"run/arene/13C.txt": TOLUENE.encode()}
     address, _ = send(client, zipped(files), "run.zip")

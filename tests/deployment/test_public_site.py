@@ -8,7 +8,7 @@ import socket
 import ssl
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from urllib.parse import urlencode
@@ -20,7 +20,7 @@ from search_engine.limits import MAX_UPLOAD_BYTES
 from tests.clusters import Cluster
 from tests.conftest import missing
 from tests.services import Nginx
-from tests.sites import ETHYL_ACETATE, ROOT, eventually, nmrsite
+from tests.sites import ETHYL_ACETATE, NMRSITE, ROOT, environment, eventually, nmrsite
 
 KEY = "0123456789abcdef" * 4
 PUBLIC = {"NMRSITE_HTTPS": "1", "NMRSITE_HOSTS": "nmr.example.org", "NMRSITE_SECRET_KEY": KEY}
@@ -98,7 +98,39 @@ def test_the_proxy_counts_only_uploads_against_an_address(body, refused):
             site.settimeout(10)
             for _ in range(len(clients) - refused):  # the site answers none of these, so all stay under way
                 open_now.enter_context(site.accept()[0])
-            assert [client.getresponse().status for client in clients[len(clients) - refused :]] == [429] * refused
+            for answer in (client.getresponse() for client in clients[len(clients) - refused :]):
+                assert (answer.status, answer.headers["Retry-After"]) == (429, "5")
+                assert "too many uploads" in json.load(answer)["error"]
+
+
+def test_the_proxy_names_the_limit_on_uploads():
+    if reason := Nginx.lacks():
+        missing(reason)
+    with socket.create_server(("127.0.0.1", 0)) as site, Nginx(site.getsockname()[1]) as proxy:
+        trust = ssl.create_default_context(cafile=proxy.folder / "fullchain.pem")
+        with closing(HTTPSConnection("127.0.0.1", proxy.port, context=trust, timeout=10)) as client:
+            client.request("POST", "/api/v1/searches", headers={"Content-Length": 2 * MAX_UPLOAD_BYTES})
+            answer = client.getresponse()
+            assert (answer.status, answer.headers["Content-Type"]) == (413, "application/json")
+            assert f"{MAX_UPLOAD_BYTES // 10**6} MB" in json.load(answer)["error"]
+
+
+def test_a_name_that_the_site_lacks_is_explained(client, caplog):
+    page, api = (client.get(path, headers={"Host": "nmr.example.org"}) for path in ("/", "/api/v1/compounds"))
+    assert page.status_code == api.status_code == 400
+    assert "NMRSITE_HOSTS" in page.text
+    assert "NMRSITE_HOSTS" in api.json()["error"]
+    assert "ALLOWED_HOSTS" not in caplog.text
+
+
+def test_serve_says_where_a_deployed_site_listens_and_keeps_its_data(postgresql, tmp_path):
+    url = postgresql.new_database()
+    variables = environment(tmp_path) | PUBLIC | {"DATABASE_URL": url, "NMRSITE_WORKERS": "1"}
+    with subprocess.Popen([*NMRSITE, "serve", "--port=0"], env=variables, stdout=subprocess.PIPE, text=True) as server:
+        address, data = server.stdout.readline(), server.stdout.readline()
+        server.terminate()
+    assert "waits for its HTTPS proxy" in address
+    assert data == f"Its data is in the PostgreSQL database {url.rpartition('/')[2]}\n"
 
 
 def follow_the_manual(heading, cluster):

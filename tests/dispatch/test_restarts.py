@@ -52,6 +52,15 @@ def assert_all_finish_alike(site, searches):
     assert all(reply | own == undisturbed | own for reply in replies)
 
 
+def test_the_web_process_leaves_ctrl_c_to_its_master(tmp_path):
+    with running(tmp_path) as site:
+        (web,) = eventually(site.workers).values()
+        os.kill(web, signal.SIGINT)
+        time.sleep(1)
+        assert site.is_up()
+        assert list(site.workers().values()) == [web]
+
+
 def test_searches_survive_a_reload_and_a_kill_of_everything(tmp_path, monkeypatch):
     monkeypatch.setenv("NMRSITE_LEASE_SECONDS", "600")  # so that expiry is not what brings them back
     with running(tmp_path) as site:

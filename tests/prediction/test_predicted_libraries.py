@@ -73,7 +73,7 @@ def test_a_prediction_never_replaces_a_measurement(load, recorded, tmp_path):
 
 
 def test_without_the_extra_the_command_says_how_to_install_it(load, not_installed):
-    with pytest.raises(CommandError, match=r"pip install \"\.\[predict\]\""):
+    with pytest.raises(CommandError, match=r"pip install 'csp5==[\d.]+' 'torch==[\d.]+'$"):
         load()
 
 

@@ -117,3 +117,9 @@ def test_a_chemist_signs_in_searches_deletes_and_signs_out_on_a_phone(live_serve
     press("link", "Account")
     press("button", "Sign out")
     expect(page.get_by_role("link", name="Sign in")).to_be_visible()
+
+
+def test_a_link_that_does_not_open_suggests_signing_in(client, admin_client):
+    address = "/searches/00000000-0000-4000-8000-000000000000"
+    assert "may need to sign in" in client.get(address).text
+    assert "may need to sign in" not in admin_client.get(address).text

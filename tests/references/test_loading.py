@@ -14,9 +14,9 @@ import pytest
 from django.core.management import CommandError
 
 from nmr.models import Compound, Library, Spectrum
-from nmr.preparing import prepare_for_search
-from nmr.references import load_starter_once
+from nmr.preparing import load_starter_once, prepare_for_search
 from nmr.references.sources import load_sources
+from search_engine.errors import InputError
 from search_engine.references import nmrshiftdb2
 
 
@@ -82,6 +82,21 @@ def test_a_file_with_nothing_usable_makes_no_library(loadreference, jsonl):
     with pytest.raises(CommandError, match="no usable record"):
         loadreference(jsonl("name,shift"))
     assert not Library.with_staging.exists()
+
+
+def test_a_spectrum_given_as_a_library_is_not_reported_line_by_line(db, home, jsonl, ethanol):
+    junk, problems = [f"{point} 0" for point in range(50)], []
+    with pytest.raises(InputError, match="--smiles"):
+        load_sources("lab", [str(jsonl(*junk))], report=problems.append)
+    assert len(problems) == 3
+    problems.clear()
+    load_sources("lab", [str(jsonl(*junk, ethanol))], report=problems.append)
+    assert len(problems) == 50
+
+
+def test_a_folder_with_no_structure_is_told_what_it_lacks(loadreference, tmp_path):
+    with pytest.raises(CommandError, match="--smiles"):
+        loadreference(tmp_path)
 
 
 def test_a_damaged_second_file_leaves_the_library_as_it_was(lab, loadreference, jsonl, ethanol, tmp_path):

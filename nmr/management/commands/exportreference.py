@@ -33,7 +33,8 @@ class Command(BaseCommand):
             raise CommandError(printable(str(error))) from error
         except OSError as error:
             raise CommandError(printable(f"{path}: {error.strerror or error}.")) from error
-        self.stdout.write(printable(f"{name}: {libraries[name].compounds.count():,} compounds written to {path}."))
+        count = libraries[name].compounds.count()
+        self.stdout.write(printable(f"{name}: {count:,} compound{'s' * (count != 1)} written to {path}."))
 
 
 def _write(library: Library, path: Path) -> None:

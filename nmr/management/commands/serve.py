@@ -1,3 +1,4 @@
+import signal
 import socket
 from argparse import ArgumentParser
 from typing import Any
@@ -23,6 +24,9 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "workers": 1,
             "threads": settings.NMRSITE_MAX_WAITING + SPARE_THREADS,
             "graceful_timeout": 2,  # searches outlive a restart, so there is little to wait for
+            # Ctrl-C reaches the web process from the terminal and again from gunicorn's master. The second signal would
+            # break into its handling of the first, which can hang it or end it with a traceback.
+            "post_worker_init": lambda worker: signal.signal(signal.SIGINT, lambda number, frame: None),
             "worker_int": lambda worker: end_all_waits(),
             "loglevel": "warning",
             "control_socket_disable": True,
@@ -53,10 +57,18 @@ class Command(BaseCommand):
         prepare_home()
         connections.close_all()  # a connection must not cross the fork into the web process
         listener = _listen(options["port"])
-        self.stdout.write(f"nmrsite is at http://{HOST}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
-        self.stdout.write(f"Its data is in {settings.NMRSITE_HOME}")
+        self.stdout.write(_greeting(listener.getsockname()[1]))
         self.stdout.flush()
         WebServer(listener).run()
+
+
+def _greeting(port: int) -> str:
+    address = f"http://{HOST}:{port}/"
+    place = f"waits for its HTTPS proxy at {address}" if settings.SECURE_SSL_REDIRECT else f"is at {address}"
+    database = connections["default"]
+    is_file = database.vendor == "sqlite"
+    store = settings.NMRSITE_HOME if is_file else f"the PostgreSQL database {database.settings_dict['NAME']}"
+    return f"nmrsite {place} (Ctrl-C stops it)\nIts data is in {store}"
 
 
 def _listen(port: int) -> socket.socket:

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from nmr import jobs
-from nmr.models import Result, Search, Upload
+from nmr.models import JobRun, Result, Search, Upload
 from nmr.searching import run_search
 
 pytestmark = pytest.mark.django_db
@@ -62,7 +62,9 @@ def test_jobs_are_due_once_in_each_period(ran, clock, django_assert_num_queries)
 
 @pytest.mark.django_db(transaction=True)
 def test_jobs_that_find_nothing_to_do_log_nothing(caplog):
-    jobs.run_jobs("hourly")  # other tests leave index files behind
+    jobs.run_due_jobs()  # other tests leave index files and free pages behind
+    JobRun.objects.all().delete()
+    caplog.clear()
     jobs.run_due_jobs()
     assert not caplog.records
     assert jobs.running.Outcome("job", False, "10 removed").log_level == logging.INFO

@@ -3,14 +3,10 @@
 from importlib.util import find_spec
 
 from search_engine.errors import InputError
+from search_engine.extras import install_command
 
 CANDIDATES = "your candidates"  # stands in a reply where a library's name would
 PREDICTED_BY = "Spectra predicted by csp5 0.3.1 (MIT License), not measured."
-INSTALL_COMMAND = 'pip install ".[predict]"'
-HOW_TO_INSTALL = (
-    f"Predicting spectra needs the extra “predict”, which is for Linux only. "
-    f"In the checkout, with nmrsite's environment active, run: {INSTALL_COMMAND}"
-)
 
 
 def is_installed() -> bool:
@@ -19,4 +15,7 @@ def is_installed() -> bool:
 
 def check_installed() -> None:
     if not is_installed():
-        raise InputError(HOW_TO_INSTALL)
+        raise InputError(
+            "Predicting spectra needs the extra “predict”, which is for Linux only. "
+            f"With nmrsite's environment active, run: {install_command('predict')}"
+        )

@@ -83,7 +83,9 @@ def test_a_search_from_the_form_works_through_nginx_and_tls(tmp_path):
             assert reply["results"][0]["name"] == "ethyl acetate"
 
 
-@pytest.mark.parametrize(("body", "refused"), [(b"text=30.1", 0), (bytes(200_000), 6)], ids=["typed", "uploads"])
+@pytest.mark.parametrize(
+    ("body", "refused"), [(None, 0), (b"text=30.1", 0), (bytes(200_000), 6)], ids=["pages", "typed", "uploads"]
+)
 def test_the_proxy_counts_only_uploads_against_an_address(body, refused):
     """A class behind one address has hundreds of requests under way, for its pages and their drawings."""
     if reason := Nginx.lacks():
@@ -94,7 +96,7 @@ def test_the_proxy_counts_only_uploads_against_an_address(body, refused):
             clients = [HTTPSConnection("127.0.0.1", proxy.port, context=trust, timeout=10) for _ in range(70)]
             for client in clients:
                 open_now.callback(client.close)
-                client.request("POST", "/", body)
+                client.request("POST" if body else "GET", "/", body)
             site.settimeout(10)
             for _ in range(len(clients) - refused):  # the site answers none of these, so all stay under way
                 open_now.enter_context(site.accept()[0])
@@ -166,5 +168,17 @@ def test_a_backup_of_a_running_site_restores_on_an_empty_machine(database, reque
     with machine(tmp_path / "new", server) as new:
         follow_the_manual(f"Restore {database}", new)
         assert before["status"] == "done"
+        assert new.start_web().reply(before) == before
+        assert new.site.best_name("11.1 99.9 188.8") == "our compound"
+
+
+def test_a_site_moves_from_sqlite_to_postgresql(postgresql, tmp_path):
+    record = {"id": "x", "name": "our compound", "spectra": [{"kind": "13C", "shifts": [11.1, 99.9, 188.8]}]}
+    (tmp_path / "lab.jsonl").write_text(json.dumps(record))
+    with machine(tmp_path / "site", None) as old:
+        old.nmrsite("loadreference", tmp_path / "lab.jsonl")
+        before = old.start_web().reply(old.site.submit(text=ETHYL_ACETATE))
+    with Cluster(tmp_path / "site", postgresql.new_database(), NMRSITE_WORKERS=1) as new:
+        follow_the_manual("Move from SQLite to PostgreSQL", new)
         assert new.start_web().reply(before) == before
         assert new.site.best_name("11.1 99.9 188.8") == "our compound"

@@ -1,4 +1,4 @@
-"""Shares a web process's time and memory among its clients. docs/operating.md states the limits.
+"""Shares a web process's time and memory among its clients. docs/limits.md states the limits.
 
 The counts are in memory, so reading costs no write and goes on when the disk is full.
 """

@@ -1,4 +1,4 @@
-"""Limits on how often one client may search, upload or guess passwords. docs/operating.md states them."""
+"""Limits on how often one client may search, upload or guess passwords. docs/limits.md states them."""
 
 import time
 from ipaddress import IPv6Address, ip_address, ip_network

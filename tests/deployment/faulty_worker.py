@@ -5,6 +5,8 @@ import re
 import signal
 import time
 
+from celery.signals import worker_process_shutdown
+
 from nmrsite.celery import app
 
 __all__ = ["app"]
@@ -16,6 +18,7 @@ FAULTS = {
     "hoard": lambda: bytes(3 * 2**30),
     "dawdle": lambda: time.sleep(0.3),
     "linger": lambda: time.sleep(2),
+    "cling": lambda: worker_process_shutdown.connect(lambda **details: time.sleep(600), weak=False),
 }
 
 

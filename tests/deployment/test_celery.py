@@ -11,7 +11,7 @@ from urllib.request import HTTPCookieProcessor, Request, build_opener, urlopen
 
 import pytest
 
-from tests.clusters import Cluster
+from tests.clusters import Cluster, is_alive
 from tests.conftest import missing
 from tests.damage import damage_silently
 from tests.services import Redis
@@ -218,3 +218,14 @@ def test_a_worker_that_is_asked_to_stop_finishes_its_search_and_healthz_notices(
     worker.start()
     assert site.reply(waiting)["status"] == "done"
     eventually(cluster.is_healthy)
+
+
+def test_a_worker_stops_even_if_celery_never_finishes_shutting_down(cluster, site):
+    worker = cluster.celery_workers[0]
+    assert site.reply(site.submit(text=ETHYL_ACETATE, id="cling"))["status"] == "done"
+    pool = worker.children()
+    worker.process.terminate()
+    assert worker.process.wait(60) == 0
+    eventually(lambda: not any(map(is_alive, pool)))
+    assert "did not shut down" in worker.log.read_text()
+    worker.start()

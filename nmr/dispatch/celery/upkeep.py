@@ -39,7 +39,7 @@ class Upkeep:
     def step(self) -> None:
         with self.stepping:
             try:
-                pool = _pool()
+                pool = living_pool()
                 self.end_suspended(pool)  # before any write, since such a process may hold a lock in the database
                 self.release_dead()
                 self.end_stuck(pool)
@@ -60,7 +60,7 @@ class Upkeep:
         """Their searches need not wait for their leases to expire."""
         ours = Search.objects.filter(status=Status.RUNNING, worker__startswith=board.POOL_NAME)
         holders = set(ours.values_list("worker", flat=True))  # read first, or a process just started could seem dead
-        if dead := holders - {board.worker_name(process.pid) for process, _ in _pool()}:
+        if dead := holders - {board.worker_name(process.pid) for process, _ in living_pool()}:
             release(ours.filter(worker__in=dead))
 
     def end_stuck(self, pool: Pool) -> None:
@@ -73,7 +73,7 @@ class Upkeep:
                     _end(process, search_id, "it is stuck on a search that it does not hold")
 
 
-def _pool() -> Pool:
+def living_pool() -> Pool:
     pool = []
     for desk in board.desks:
         if pid := desk.pid:

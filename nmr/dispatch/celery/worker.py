@@ -2,6 +2,8 @@
 
 import gc
 import logging
+import os
+import time
 from typing import Any
 
 from celery import signals
@@ -13,12 +15,14 @@ from nmr.dispatch.celery import board
 from nmr.dispatch.celery.app import WAKE, app
 from nmr.dispatch.celery.heartbeats import sign_off
 from nmr.dispatch.celery.searcher import Searcher, attempt, repeat
-from nmr.dispatch.celery.upkeep import TICK_SECONDS, Upkeep
+from nmr.dispatch.celery.upkeep import TICK_SECONDS, Upkeep, living_pool
 from search_engine.reading import preload_readers
 
 __all__ = ["app"]  # with its task and signal receivers
 
 logger = logging.getLogger(__name__)
+
+LEAVING_SECONDS = 8  # for Celery to shut down, once no search is in hand; it usually takes two
 
 _searcher: Searcher  # in a process of the pool
 _upkeep = Upkeep()  # in the main process
@@ -51,6 +55,18 @@ def _start_upkeep(sender: Any, **details: Any) -> None:
     gc.freeze()
     _upkeep.guard_forks()
     repeat(_upkeep.step, TICK_SECONDS)
+    repeat(_leave_if_stuck, TICK_SECONDS)
+
+
+def _leave_if_stuck() -> None:
+    """Celery's warm shutdown has no time limit, and now and then never ends. Only searches are worth waiting for."""
+    if board.stopping.value and not any(desk.search_id for _, desk in living_pool()):
+        time.sleep(LEAVING_SECONDS)
+        logger.warning("Celery did not shut down within %d s of the last search, so it is ended.", LEAVING_SECONDS)
+        for process, _ in living_pool():
+            process.kill()
+        attempt(sign_off)
+        os._exit(0)
 
 
 @signals.worker_process_init.connect

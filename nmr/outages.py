@@ -11,6 +11,7 @@ RETRY_SECONDS = 5
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FULL_OR_READ_ONLY = ("53100", "25006")  # PostgreSQL's codes
+_PAST_A_LIMIT = "54"  # a statement that is too large, which waiting would not help
 
 
 def log_failure(logger: logging.Logger, what: str, error: Exception) -> None:
@@ -26,9 +27,10 @@ def outage_of(error: BaseException | None) -> str:
     if isinstance(error, OSError):
         return DISK_FULL if error.errno in _NO_ROOM else ""
     # Django raises its own error from the driver's, which has the code.
-    if isinstance(error, Error) and getattr(error.__cause__, "sqlstate", "") in _FULL_OR_READ_ONLY:
+    code = getattr(error.__cause__, "sqlstate", "") or "" if isinstance(error, Error) else ""
+    if code in _FULL_OR_READ_ONLY:
         return DISK_FULL
-    if not isinstance(error, OperationalError | InterfaceError):
+    if not isinstance(error, OperationalError | InterfaceError) or code.startswith(_PAST_A_LIMIT):
         return ""
     sqlite_code = getattr(error.__cause__, "sqlite_errorname", "")
     if sqlite_code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")):

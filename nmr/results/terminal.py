@@ -23,7 +23,7 @@ def as_text(reply: Reply, rows: int, all_pairs: bool) -> str:
             heading = "Nearest compounds, not matches" if reply["verdict"] == "none" else "Compound"
             lines.append(f"Rank   Score  Probability  {heading}")
         for hit in reply["results"][:rows]:
-            lines += [_as_row(hit), *_as_evidence(hit, with_pairs=hit["rank"] == 1 or all_pairs)]
+            lines += [_as_row(hit), *_as_evidence(hit, reply, with_pairs=hit["rank"] == 1 or all_pairs)]
         lines += licences(reply)
     return "".join(printable(line) + "\n" for line in lines) + "\n"
 
@@ -43,7 +43,7 @@ def _as_components(reply: Reply, with_pairs: bool) -> Iterator[str]:
     if reply["components"]:
         yield " No.   Score  Probability  Component"
     for each in reply["components"]:
-        yield from (_as_row(each), *_as_evidence(each, with_pairs))
+        yield from (_as_row(each), *_as_evidence(each, reply, with_pairs))
         yield from (
             f"      {line}" for line in mixture_wording.component_lines(each, mixture_wording.has_amounts(reply))
         )
@@ -64,9 +64,9 @@ def _remarks(reply: Reply) -> Iterator[str]:
         yield f"Set aside ({peaks['nucleus']}): {', '.join(map(str, peaks['shifts']))} ppm: {peaks['reason']}"
 
 
-def _as_evidence(hit: Reply, with_pairs: bool) -> Iterator[str]:
+def _as_evidence(hit: Reply, reply: Reply, with_pairs: bool) -> Iterator[str]:
     for evidence in hit["evidence"]:
-        yield f"      {wording.fit(evidence)}"
+        yield f"      {wording.fit(evidence, reply['set_aside'])}"
         if with_pairs:
             pairs = wording.pairing(evidence)
             yield f"      yours/reference: {pairs}"

@@ -95,13 +95,16 @@ def narrowing(query: Reply) -> str:
     return "; ".join(parts)
 
 
-def fit(evidence: Reply) -> str:
-    paired = len(evidence["pairs"])
-    text = f"{evidence['nucleus']}: {paired} of {paired + len(evidence['unpaired_query'])} peaks matched"
+def fit(evidence: Reply, set_aside: Iterable[Reply]) -> str:
+    """Solvent lines that were set aside do not count as unmatched."""
+    nucleus, paired = evidence["nucleus"], len(evidence["pairs"])
+    excused = {shift for each in set_aside if each["nucleus"] == nucleus for shift in each["shifts"]}
+    unmatched = sum(shift not in excused for shift in evidence["unpaired_query"])
+    text = f"{nucleus}: {paired} of {paired + unmatched} peaks matched"
     if lost := len(evidence["unpaired_reference"]):
         text += f", {lost} more in the reference"
     if paired:
-        places = 2 if evidence["nucleus"] == "13C" else 3
+        places = 2 if nucleus == "13C" else 3
         deviation, offset = evidence["mean_deviation"], evidence["offset"]
         text += f"; mean deviation {deviation:.{places}f} ppm after an offset of {offset:+z.{places}f} ppm"
     return text

@@ -125,3 +125,15 @@ with psycopg.connect(os.environ["DATABASE_URL"]) as other:
     other.execute("SELECT pg_terminate_backend(%s, 5000)", [connection.connection.info.backend_pid])
 print(can_store(), can_store())"""
     assert nmrsite(tmp_path, "shell", "--verbosity=0", "--command", f"import os{probe}").stdout == "False True\n"
+
+
+def test_a_statement_past_one_of_postgresqls_limits_is_no_outage(tmp_path, monkeypatch, postgresql):
+    monkeypatch.setenv("DATABASE_URL", postgresql.new_database())
+    probe = """
+from django.db import OperationalError, connection
+from nmr.outages import outage_of
+try:
+    connection.cursor().execute("SELECT repeat('x', 2000000000)")
+except OperationalError as error:
+    print(repr(outage_of(error)))"""
+    assert nmrsite(tmp_path, "shell", "--verbosity=0", "--command", probe).stdout == "''\n"

@@ -84,3 +84,7 @@ def test_the_home_page_offers_nmrshiftdb2_until_there_is_more_than_the_starter(c
     assert "loadreference nmrshiftdb2" in client.get("/").text
     Library.objects.create(name="nmrshiftdb2")
     assert "loadreference nmrshiftdb2" not in client.get("/").text
+
+
+def test_a_solvent_line_that_was_set_aside_is_not_counted_as_unmatched(client, starter):
+    assert "13C: 4 of 4 peaks matched" in search_with(client, text=f"{ETHYL_ACETATE} 77.16", solvent="CDCl3").text

@@ -20,7 +20,7 @@ PROTON_RANGE = 6.0  # ppm over which chance cross peaks spread
 # The shapes, as widths in ppm of 13C and 1H, in which peaks gather: a crowded region and, in an HSQC, the ridges of
 # noise along each axis and the lines of one multiplet.
 CROWDS = [(4.0, 0.15), (25.0, 0.012), (0.2, 0.5), (0.3, 0.03)]
-MULTIPLET = (0.2, 0.025)  # ppm of 13C and 1H from its tallest line
+MULTIPLET = (0.05, 0.025)  # ppm of 13C and 1H from its tallest line
 WEAKER = 0.2  # in log intensity
 OWN_SHARE = 0.6  # of the chance density that comes from the query itself, and not from the library
 

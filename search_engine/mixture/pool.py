@@ -13,11 +13,13 @@ from search_engine.mixture.peaks import Peaks
 from search_engine.scoring.alignment import Aligner, Alignment
 from search_engine.scoring.candidates import Rows
 from search_engine.scoring.comparison import Flags
+from search_engine.scoring.confidence import FEW_LINES
 from search_engine.scoring.parameters import Floats
 from search_engine.scoring.shortlist import Source
 
 SIZE = 800  # rows that each refill takes from each segment
 FEW_CROSS_PEAKS = 120  # with more, 13C shifts alone fit anything
+TALL = 1.2  # in log intensity below the tallest peak; quaternary carbons are about that much weaker
 
 
 class Chosen(NamedTuple):
@@ -80,6 +82,17 @@ class Pool:
         return Chosen(picks, origin, identity, length.astype(float), mass.astype(float), *fit)
 
     def _align(self, free: Flags, rows: list[NDArray[np.intp]]) -> list[Alignment]:
+        """Tall lines are also tried alone: among weak ones, a main component's prediction finds a wrong offset."""
+        aligned, height = self._align_with(free, rows), self.peaks.log_intensity
+        tall = free & (height > height.max() - TALL)
+        if self.peaks.proton is None and FEW_LINES < tall.sum() < free.sum() / 2:
+            for whole, alone in zip(aligned, self._align_with(tall, rows), strict=True):
+                better = alone.score > whole.score
+                for column, other in zip(whole, alone, strict=True):
+                    column[better] = other[better]
+        return aligned
+
+    def _align_with(self, free: Flags, rows: list[NDArray[np.intp]]) -> list[Alignment]:
         peaks, observed = self.peaks, self.peaks.observed
         rate = np.count_nonzero(free) * peaks.chance[free]
         carbon_rate = rate / peaks.proton_chance[free]

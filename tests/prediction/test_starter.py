@@ -20,8 +20,12 @@ CARBONS = {
 
 
 @pytest.fixture(scope="module")
-def replies(tmp_path_factory):
-    home = tmp_path_factory.mktemp("starter")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("starter")
+
+
+@pytest.fixture(scope="module")
+def replies(home):
     queries = [{"id": name, "text": text, "nucleus": "13C"} for name, text in CARBONS.items()]
     queries += [
         {"id": each.name, "text": each.text, "nucleus": each.nucleus, "solvent": each.solvent} for each in EXAMPLES
@@ -51,6 +55,13 @@ def test_a_compound_with_both_kinds_gives_one_measured_row(replies, famous):
     assert "ethyl acetate" in famous
     rows = [hit for hit in replies["Ethyl acetate"]["results"] if hit["inchikey"].startswith("XEKOWRVHYACXOJ")]
     assert [hit["predicted"] for hit in rows] == [False]
+
+
+@pytest.mark.usefixtures("replies")
+def test_the_main_component_of_peppermint_oil_is_found_from_predictions(shared, home):
+    files = (shared / "data/files/mixtures").glob("peppermint*")
+    components = json.loads(nmrsite(home, "search", "--json", "--mixture", "--together", *files).stdout)["components"]
+    assert max(components, key=lambda each: each["rough_amount"])["name"] == "(-)-menthol"
 
 
 def test_the_starter_is_large_and_light(famous):

@@ -86,10 +86,7 @@ class Pool:
         aligned, height = self._align_with(free, rows), self.peaks.log_intensity
         tall = free & (height > height.max() - TALL)
         if self.peaks.proton is None and FEW_LINES < tall.sum() < free.sum() / 2:
-            for whole, alone in zip(aligned, self._align_with(tall, rows), strict=True):
-                better = alone.score > whole.score
-                for column, other in zip(whole, alone, strict=True):
-                    column[better] = other[better]
+            return [*map(_better, aligned, self._align_with(tall, rows))]
         return aligned
 
     def _align_with(self, free: Flags, rows: list[NDArray[np.intp]]) -> list[Alignment]:
@@ -111,6 +108,12 @@ class Pool:
                 alignment.score[assigned] = cross_peaks.scores(rest.shift - offset, peaks.proton[free], rate)
                 alignment.offset[assigned], alignment.width[assigned] = offset, 0.4
         return aligned
+
+
+def _better(first: Alignment, second: Alignment) -> Alignment:
+    wins = second.score > first.score
+    offset, width = np.where(wins, (second.offset, second.width), (first.offset, first.width))
+    return Alignment(np.maximum(first.score, second.score), offset, width)
 
 
 def _top(score: NDArray[np.floating], count: int) -> NDArray[np.intp]:
